@@ -1,0 +1,54 @@
+"""Hold a reply against what really happened."""
+
+from collections.abc import Iterable
+
+from keptword.claims.comparison import Comparison
+from keptword.claims.evidence import Evidence
+from keptword.claims.extraction import ClaimReader
+from keptword.claims.facts import Fact
+from keptword.claims.sentences import split_sentences
+from keptword.claims.verdict import Verdict, Violation
+
+
+class ReplyChecker:
+    """Judges one reply as it streams: each sentence from those before it, never from those after."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self._reader = ClaimReader(evidence)
+        self._comparison = Comparison(evidence)
+
+    def judge(self, sentence: str) -> tuple[Violation, ...]:
+        """Return what is false in the reply's next sentence; nothing, if it may be shown."""
+        return self._comparison.add(self._reader.read(sentence))
+
+    def verdict(self) -> Verdict:
+        """Return the verdict on the sentences so far."""
+        return self._comparison.verdict()
+
+
+def check(
+    reply: str,
+    results: Iterable[object],
+    *,
+    actions: Iterable[object] = (),
+    user: str = "",
+    earlier: Iterable[object] = (),
+    facts: Iterable[Fact] = (),
+) -> Verdict:
+    """Find the sentences of a reply that say what did not happen. No model is called.
+
+    Args:
+        reply: What the assistant wants to say.
+        results: This turn's results, each with `name`, `args` and `status`, and maybe `output` and `error`.
+        actions: What could have been called, each with `name`, `description` and `read_only`.
+        user: The message that the reply answers.
+        earlier: The results of earlier turns, oldest first, to which the reply may refer.
+        facts: What is true now.
+
+    Raises:
+        InputError: A result or an action is malformed.
+    """
+    checker = ReplyChecker(Evidence.of(results, actions=actions, user=user, earlier=earlier, facts=facts))
+    for sentence in split_sentences(reply):
+        checker.judge(sentence)
+    return checker.verdict()
