@@ -1,0 +1,41 @@
+"""Reading text files as people really save them."""
+
+import codecs
+from os import PathLike
+from pathlib import Path
+
+from keptword.errors import InputError
+
+MEGABYTE = 1024 * 1024
+
+
+def read_text(path: str | PathLike[str], *, limit: int = 5 * MEGABYTE) -> str:
+    """The text of a file in any common encoding, with `\\n` line ends and no byte order mark."""
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(limit + 1)
+    except FileNotFoundError:
+        raise InputError("no such file", file=path) from None
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", file=path) from None
+    if len(data) > limit:
+        raise InputError(f"is larger than the limit of {limit / MEGABYTE:g} MB", file=path)
+    text = _decode(data)
+    if text is None or "\0" in text:
+        raise InputError("is not text. Save it as UTF-8.", file=path)
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decode(data: bytes) -> str | None:
+    if b"\0" not in data:
+        try:
+            return data.decode()
+        except UnicodeDecodeError:
+            if data.startswith(codecs.BOM_UTF8):
+                return None
+    from charset_normalizer import from_bytes
+
+    # Short files fit dozens of code pages, so only those of our users' systems are candidates.
+    candidates = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp1252"]
+    best = from_bytes(data, cp_isolation=candidates).best()
+    return None if best is None else str(best)

@@ -1,0 +1,55 @@
+"""The chat-completions wire format, which OpenAI-compatible servers and the local engine both speak."""
+
+import re
+from typing import Any
+
+from keptword.errors import ContextOverflow, ModelError
+from keptword.models.provider import OnText, Reply
+
+_OVERFLOW = re.compile(r"context[ _](length|size|window)|maximum context|prompt is too long", re.IGNORECASE)
+
+
+def absorb(chunk: Any, reply: Reply, on_text: OnText | None) -> bool:
+    """Add a whole response, or one chunk of a stream, to `reply`. True if it says that the reply has ended."""
+    try:
+        if chunk.get("error"):
+            raise error_from(error_text(chunk))
+        reply.model = str(chunk.get("model") or "") or reply.model
+        if usage := chunk.get("usage"):
+            reply.tokens_input = _count(usage.get("prompt_tokens"))
+            reply.tokens_output = _count(usage.get("completion_tokens"))
+            details = usage.get("prompt_tokens_details") or {}
+            reply.tokens_cached = _count(details.get("cached_tokens", usage.get("prompt_cache_hit_tokens")))
+        if not chunk.get("choices"):
+            return False
+        choice = chunk["choices"][0]
+        message = choice.get("message") or choice.get("delta") or {}
+        finish_reason, text = choice.get("finish_reason"), message.get("content") or ""
+        if not isinstance(text, str):
+            text = "".join(part["text"] for part in text if part.get("type") == "text")
+    except (AttributeError, KeyError, TypeError):
+        raise ModelError("the server's answer is not a chat completion") from None
+    if message.get("refusal") or finish_reason == "content_filter":
+        raise ModelError(f"the model declined to answer: {message.get('refusal') or 'content filter'}")
+    reply.text += text
+    reply.cut_short = reply.cut_short or finish_reason == "length"
+    if text and on_text:
+        on_text(text)
+    return finish_reason is not None or "message" in choice
+
+
+def error_text(body: Any) -> str:
+    """What a server said was wrong, from any of the shapes that servers use."""
+    error = body.get("error", body) if isinstance(body, dict) else body
+    if not isinstance(error, dict):
+        return str(error)
+    message, code = error.get("message") or error.get("detail") or error, error.get("code")
+    return f"{message} ({code})" if isinstance(code, str) else str(message)
+
+
+def error_from(message: str) -> ModelError:
+    return ContextOverflow(message) if _OVERFLOW.search(message) else ModelError(message)
+
+
+def _count(value: object) -> int | None:
+    return value if type(value) is int and 0 <= value < 2**31 else None

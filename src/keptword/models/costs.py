@@ -1,0 +1,135 @@
+"""What calls cost: prices, totals and budgets."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+from typing import Literal
+
+from pydantic import NonNegativeFloat
+from sqlalchemy import Connection, func, select
+
+from keptword.models.log import CallRecord
+from keptword.models.profiles import Profile, Table
+from keptword.models.provider import Reply
+from keptword.store.tables import model_calls
+
+ALERT_SHARE = 0.8
+
+Period = Literal["daily", "monthly"]
+
+
+class Budget(Table):
+    """Limits in US dollars. `daily` and `monthly` hold for each person, the totals for everyone together."""
+
+    daily: NonNegativeFloat | None = None
+    monthly: NonNegativeFloat | None = None
+    total_daily: NonNegativeFloat | None = None
+    total_monthly: NonNegativeFloat | None = None
+    refuse: bool = False
+    """Refuse calls to paid models once a limit is reached. Otherwise only alert."""
+
+    def limits(self) -> list[tuple[Period, bool, float]]:
+        """Each limit that is set: its period, whether it is a total, and its dollars."""
+        every: list[tuple[Period, bool, float | None]] = [
+            ("daily", False, self.daily),
+            ("monthly", False, self.monthly),
+            ("daily", True, self.total_daily),
+            ("monthly", True, self.total_monthly),
+        ]
+        return [(period, is_total, dollars) for period, is_total, dollars in every if dollars is not None]
+
+
+@dataclass(frozen=True, slots=True)
+class Spending:
+    """How one budget stands."""
+
+    period: Period
+    user_id: str | None
+    since: datetime
+    spent_cents: float
+    limit_cents: float
+
+    @property
+    def alert(self) -> bool:
+        return self.spent_cents >= ALERT_SHARE * self.limit_cents
+
+    @property
+    def exhausted(self) -> bool:
+        return self.spent_cents >= self.limit_cents
+
+    def __str__(self) -> str:
+        whose = "the overall" if self.user_id is None else f"{self.user_id}'s"
+        amounts = f"{dollars(self.spent_cents)} of {dollars(self.limit_cents)}"
+        return f"{amounts} of {whose} {self.period} budget is spent"
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """The sum of some calls. It is None where the part of a call that answered is unknown."""
+
+    calls: int = 0
+    tokens_input: int | None = 0
+    tokens_output: int | None = 0
+    tokens_cached: int | None = 0
+    cost_cents: float | None = 0.0
+    latency_ms: int = 0
+
+    @classmethod
+    def of(cls, records: Sequence[CallRecord]) -> "Usage":
+        def total(name: str) -> int | None:
+            parts = [getattr(record, name) for record in records]
+            return None if None in parts else sum(parts)
+
+        summed = (total(name) for name in ("tokens_input", "tokens_output", "tokens_cached", "cost_cents"))
+        return cls(len(records), *summed, latency_ms=sum(record.latency_ms for record in records))  # type: ignore[misc]
+
+
+def dollars(cents: float) -> str:
+    return f"${cents / 100:,.2f}" if cents >= 10 or cents == 0 else f"${cents / 100:.4f}"
+
+
+def is_free(profile: Profile) -> bool:
+    return profile.input_price == 0 and profile.output_price == 0
+
+
+def price_in_cents(profile: Profile, base_url: str | None, reply: Reply, at: datetime) -> float | None:
+    if is_free(profile):
+        return 0.0
+    if reply.tokens_input is None or reply.tokens_output is None:
+        return None
+    if profile.input_price is not None and profile.output_price is not None:
+        return (reply.tokens_input * profile.input_price + reply.tokens_output * profile.output_price) / 10_000
+    if profile.provider != "openai":
+        return None
+    import genai_prices
+
+    usage = genai_prices.Usage(
+        input_tokens=reply.tokens_input,
+        output_tokens=reply.tokens_output,
+        cache_read_tokens=min(reply.tokens_cached or 0, reply.tokens_input),
+    )
+    for provider_url in (base_url, None):  # a proxy's address says nothing, so fall back on the name alone
+        with suppress(LookupError, ValueError):
+            listed = genai_prices.calc_price(
+                usage, profile.name, provider_api_url=provider_url, genai_request_timestamp=at
+            )
+            return float(listed.total_price) * 100
+    return None
+
+
+def period_start(period: Period, now: datetime, zone: tzinfo | None) -> datetime:
+    """Midnight, in the given zone or the system's, at the start of today or of this month."""
+    local = now.astimezone(zone)
+    return datetime(local.year, local.month, local.day if period == "daily" else 1, tzinfo=zone).astimezone(zone)
+
+
+def spending(
+    connection: Connection, budget: Budget, user: str, now: datetime, zone: tzinfo | None
+) -> Iterable[Spending]:
+    """Calls of unknown cost cannot be counted."""
+    for period, is_total, limit in budget.limits():
+        since = period_start(period, now, zone)
+        query = select(func.sum(model_calls.c.cost_cents)).where(model_calls.c.started_at >= since)
+        spent = connection.scalar(query if is_total else query.where(model_calls.c.user_id == user))
+        yield Spending(period, None if is_total else user, since, spent or 0.0, limit * 100)

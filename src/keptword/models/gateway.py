@@ -1,0 +1,181 @@
+"""Makes a named call: renders its prompt, sends it, reads the reply, and has it logged."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar, cast
+
+from pydantic import ValidationError
+
+from keptword.errors import ContextOverflow, ModelError
+from keptword.jsonable import storable
+from keptword.models.calls import In, ModelCall, Out
+from keptword.models.costs import price_in_cents
+from keptword.models.log import CallRecord, Transcript
+from keptword.models.meter import Meter, Tab
+from keptword.models.profiles import Profile
+from keptword.models.prompts import Exchange, fit_history
+from keptword.models.provider import Message, OnText, Reply, Request
+from keptword.models.reading import Incomplete, ProseStream, Unreadable, json_objects, plain_text
+from keptword.models.roster import Roster
+from keptword.models.validation import describe_problems, validate
+from keptword.store.tables import new_id
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Framing:
+    """What goes around a call's own input."""
+
+    examples: Sequence[Exchange] = ()
+    history: Sequence[Exchange] = ()
+    first_number: int = 0
+    """The place in its conversation of the first exchange of `history`."""
+    steps: Sequence[Exchange] = ()
+    """Earlier exchanges of the same task. Unlike history, they are never dropped."""
+    schema: dict[str, Any] | None = None
+    """A narrower schema than the output type's own."""
+
+
+@dataclass(frozen=True, slots=True)
+class Answer(Generic[Out]):
+    value: Out
+    call_id: str
+    cut_short: bool
+    """Plain text that ran into the token limit."""
+
+
+_UNFRAMED = Framing()
+
+
+class Models:
+    def __init__(self, roster: Roster, meter: Meter) -> None:
+        self._roster, self._meter = roster, meter
+
+    def profile_of(self, call: ModelCall[Any, Any]) -> Profile:
+        return self._roster.assign(call).model.profile
+
+    async def prepare(self, call: ModelCall[Any, Any]) -> None:
+        await self._roster.assign(call).model.provider.prepare()
+
+    async def close(self) -> None:
+        await self._roster.close()
+
+    async def call(
+        self,
+        call: ModelCall[In, Out],
+        given: In,
+        tab: Tab,
+        framing: Framing = _UNFRAMED,
+        on_text: OnText | None = None,
+    ) -> Answer[Out]:
+        """Make the call. A plain-text one streams to `on_text`; what `on_text` raises ends the call."""
+        template, values = call.template, call.values_of(given)
+        preamble = template.preamble(values, framing.examples)
+        exchanges = [template.exchange(exchange) for exchange in framing.history]
+        history = fit_history(exchanges, framing.first_number, self.profile_of(call).history_tokens)
+        task = [message for step in framing.steps for message in template.exchange(step)]
+        task.append(template.question(values))
+        schema = framing.schema or call.schema
+        may_shorten, may_correct = bool(history), True
+
+        while True:
+            reply = Reply()
+            messages = [message for exchange in history for message in exchange] + task
+            read, sink = _reader(call, on_text)
+            try:
+                value = await self._send(call, preamble, messages, schema, tab, reply, read, sink)
+                return Answer(value, tab.records[-1].call_id, reply.cut_short)
+            except ContextOverflow as overflow:
+                if not may_shorten:
+                    raise ContextOverflow(f"the prompt is too long for the model: {overflow}") from None
+                may_shorten, history = False, history[len(history) // 2 + 1 :]
+            except Unreadable as problem:
+                if not may_correct:
+                    raise ModelError(f'the model gave no usable reply to "{call.name}": {problem}') from None
+                may_correct = False
+                correction = f"That reply cannot be used: {problem}. Send the whole JSON object, corrected."
+                task += template.aside(reply.text, correction)
+
+    async def _send(
+        self,
+        call: ModelCall[Any, T],
+        preamble: list[Message],
+        messages: list[Message],
+        schema: dict[str, Any] | None,
+        tab: Tab,
+        reply: Reply,
+        read: Callable[[Reply], T],
+        on_text: OnText | None,
+    ) -> T:
+        """One request, and one row in the log, however it ends."""
+        assignment = self._roster.assign(call)
+        model, profile = assignment.model, assignment.model.profile
+        request = Request(call.name, preamble + messages, schema, assignment.temperature, assignment.max_tokens)
+        self._meter.admit(tab, profile)
+        started_at, start, problem = self._meter.clock(), time.monotonic(), None
+        try:
+            await model.provider.prepare()
+            start = time.monotonic()
+            try:
+                async with asyncio.timeout(profile.deadline):
+                    await model.provider.complete(request, reply, on_text)
+            except TimeoutError:
+                raise ModelError(
+                    f"{profile.model} did not answer within {profile.deadline:g} s. "
+                    "A profile in keptword.toml can give it a longer deadline."
+                ) from None
+            return read(reply)
+        except BaseException as error:
+            problem = storable(str(error)) or type(error).__name__
+            raise
+        finally:
+            record = CallRecord(
+                call_id=new_id("call"),
+                user_id=tab.user,
+                served_id=tab.served_id,
+                name=call.name,
+                model_used=storable(reply.model or profile.name or profile.model),
+                started_at=started_at,
+                latency_ms=round((time.monotonic() - start) * 1000),
+                tokens_input=reply.tokens_input,
+                tokens_output=reply.tokens_output,
+                tokens_cached=reply.tokens_cached,
+                cost_cents=price_in_cents(profile, model.base_url, reply, started_at),
+                error=problem,
+            )
+            self._meter.record(tab, record, Transcript(preamble, messages, reply.text))
+
+
+def _reader(call: ModelCall[Any, T], on_text: OnText | None) -> tuple[Callable[[Reply], T], OnText | None]:
+    """How to read the finished reply, and where its raw pieces go meanwhile."""
+    if call.schema is not None:
+        return (lambda reply: _read_typed(call, reply)), None
+    if on_text is None:
+        return (lambda reply: cast(T, storable(plain_text(reply.text)))), None
+    prose = ProseStream()
+
+    def finish(reply: Reply) -> T:
+        on_text(storable(prose.finish()))
+        return cast(T, storable(plain_text(reply.text)))
+
+    return finish, lambda piece: on_text(storable(prose.feed(piece)))
+
+
+def _read_typed(call: ModelCall[Any, T], reply: Reply) -> T:
+    """The first object that fits the type: prose around the answer may hold other JSON."""
+    problems = []
+    try:
+        # All of them first: a whole object followed by a cut one is still a reply cut short.
+        for candidate in list(json_objects(reply.text)):
+            try:
+                return validate(call.adapter, candidate)
+            except ValidationError as error:
+                problems.append(describe_problems(error))
+    except Unreadable:
+        if reply.cut_short:
+            raise Incomplete from None
+        raise
+    raise Unreadable(problems[-1])

@@ -1,0 +1,1 @@
+"""The local model: its weights, and llama.cpp running inside this process."""

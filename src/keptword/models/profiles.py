@@ -1,0 +1,73 @@
+"""Model names, and the profiles that say how to reach a model and how far to trust it."""
+
+from collections.abc import Mapping
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt, PositiveInt
+
+from keptword.errors import InputError, did_you_mean
+
+Temperature = Annotated[float, Field(ge=0, le=2)]
+
+_NAMES = "local, local:PATH, local:REPO, openai:NAME, ollama:NAME, none, or a profile in keptword.toml"
+# The local model is slow, small and free.
+_LOCAL_DEFAULTS = {
+    "deadline": 300.0,
+    "history_tokens": 600,
+    "grounding": True,
+    "input_price": 0.0,
+    "output_price": 0.0,
+}
+
+
+class Table(BaseModel):
+    """A table of keptword.toml. A misspelt key is an error, not a setting that does nothing."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class Profile(Table):
+    model: str
+    base_url: str | None = None
+    api_key_env: str | None = None
+    """The name of the environment variable that holds the key."""
+    temperature: Temperature | None = None
+    deadline: float = Field(default=60.0, gt=0)
+    """Seconds for one call, its retries included."""
+    retries: NonNegativeInt = 2
+    history_tokens: NonNegativeInt = 2000
+    grounding: bool = False
+    """Refuse a planned change that the user's words do not support."""
+    input_price: NonNegativeFloat | None = None
+    """US dollars for a million tokens, in place of the listed price."""
+    output_price: NonNegativeFloat | None = None
+
+    @property
+    def provider(self) -> str:
+        return self.model.partition(":")[0]
+
+    @property
+    def name(self) -> str:
+        """The model's name at its provider."""
+        return self.model.partition(":")[2]
+
+
+class CallSettings(Table):
+    """Overrides what a call was registered with."""
+
+    profile: str | None = None
+    temperature: Temperature | None = None
+    max_tokens: PositiveInt | None = None
+
+
+def find_profile(name: str, profiles: Mapping[str, Profile]) -> Profile:
+    """The profile that a model name or profile name stands for."""
+    profile = profiles.get(name) or Profile(model=name)
+    if profile.provider == "local":
+        unset = {key: value for key, value in _LOCAL_DEFAULTS.items() if key not in profile.model_fields_set}
+        return profile.model_copy(update=unset)
+    if profile.model == "none" or (profile.provider in ("openai", "ollama") and profile.name):
+        return profile
+    near = [*profiles, "local", "none", *(f"{p}:{profile.name or profile.model}" for p in ("openai", "ollama"))]
+    hint = did_you_mean(profile.model, (known for known in near if ":" not in known or profile.name))
+    raise InputError(f'unknown model "{profile.model}".{hint} A model is {_NAMES}.')

@@ -1,0 +1,126 @@
+"""Prompt files: a `--- system` and a `--- user` section, with `{{name}}` placeholders.
+
+`{{name|quote}}` writes its value as JSON, which keeps a user's text apart from the instructions.
+A line whose placeholders are all empty is left out. Values are never scanned for placeholders.
+"""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from keptword.errors import InputError
+from keptword.files import read_text
+from keptword.jsonable import storable, to_jsonable
+from keptword.models.provider import Message
+
+Values = Mapping[str, object]
+
+_SECTION = re.compile(r"^--- *(system|user) *$", re.MULTILINE)
+_PLACEHOLDER = re.compile(r"\{\{ *(\w+) *(\| *quote *)?\}\}")
+_HISTORY_BLOCK = 4
+_LONGEST_ECHO = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """An example or an earlier turn: the values of the user section, and the reply to them."""
+
+    values: Values
+    reply: str
+
+
+@dataclass(frozen=True, slots=True)
+class Template:
+    system: str
+    user: str
+
+    @classmethod
+    def load(cls, path: Path) -> "Template":
+        """A file with no section line is all user section."""
+        untitled, *titled = _SECTION.split(read_text(path))
+        sections = dict(zip(titled[::2], titled[1::2], strict=True))
+        template = cls(sections.get("system", "").strip(), (untitled + sections.get("user", "")).strip())
+        if not template.user:
+            raise InputError('the prompt has no "--- user" section', file=path)
+        return template
+
+    @property
+    def placeholders(self) -> set[str]:
+        return {match[1] for match in _PLACEHOLDER.finditer(self.system + self.user)}
+
+    def preamble(self, values: Values, examples: Sequence[Exchange]) -> list[Message]:
+        """What stays the same from call to call. It comes first, so that servers can cache it."""
+        system = _fill(self.system, values)
+        opening = [Message(role="system", content=system)] if system else []
+        return opening + [message for example in examples for message in self.exchange(example)]
+
+    def exchange(self, exchange: Exchange) -> list[Message]:
+        return [self.question(exchange.values), Message(role="assistant", content=_defuse(exchange.reply))]
+
+    @staticmethod
+    def aside(reply: str, response: str) -> list[Message]:
+        """A reply of the model's, and a response to it that is not made from the user section."""
+        said = shorten(reply, _LONGEST_ECHO) or "(nothing)"
+        return [Message(role="assistant", content=_defuse(said)), Message(role="user", content=_defuse(response))]
+
+    def question(self, values: Values) -> Message:
+        return Message(role="user", content=_fill(self.user, values))
+
+
+def quote(value: object, limit: int | None = None) -> str:
+    """A value as one line of JSON. One that is cut at `limit` characters says so."""
+    text = json.dumps(to_jsonable(value), ensure_ascii=False)
+    return text if limit is None else shorten(text, limit)
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[:limit]}… [shortened: {len(text) - limit} more characters]"
+
+
+def estimate_tokens(text: str) -> int:
+    """On the high side: four ASCII characters to a token, and two tokens for a Chinese character."""
+    return len(text) // 4 + (len(text.encode()) - len(text)) + 4
+
+
+def fit_history(exchanges: Sequence[list[Message]], first_number: int, budget: int) -> list[list[Message]]:
+    """The latest exchanges that fit the budget.
+
+    They are dropped a block at a time where possible. A window that moved with every turn would
+    change the start of every prompt, and no prefix cache could serve it.
+    """
+    start, used = len(exchanges), 0
+    while start and (used := used + sum(estimate_tokens(m["content"]) for m in exchanges[start - 1])) <= budget:
+        start -= 1
+    block_start = start + -(first_number + start) % _HISTORY_BLOCK
+    return list(exchanges[block_start if block_start < len(exchanges) else start :])
+
+
+def _fill(section: str, values: Values) -> str:
+    def text_of(match: re.Match[str]) -> str:
+        value = values.get(match[1])
+        if _is_empty(value):
+            return ""
+        if match[2]:
+            return quote(value)
+        items = value if isinstance(value, list | tuple) else [value]
+        return "\n".join(item if isinstance(item, str) else quote(item) for item in items)
+
+    lines = []
+    for line in section.split("\n"):
+        names = [match[1] for match in _PLACEHOLDER.finditer(line)]
+        if not names:
+            lines.append(line)
+        elif not all(_is_empty(values.get(name)) for name in names):
+            lines.append(_PLACEHOLDER.sub(text_of, line))
+    return _defuse("\n".join(lines).strip())
+
+
+def _is_empty(value: object) -> bool:
+    return value is None or (isinstance(value, str | list | tuple) and not value)
+
+
+def _defuse(text: str) -> str:
+    """llama.cpp reads `<|im_end|>` in a message as the end of that message. In JSON, this is the same text."""
+    return storable(text).replace("<|", "<\\u007c").replace("<｜", "<\\uff5c")

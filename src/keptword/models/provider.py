@@ -1,0 +1,50 @@
+"""What a model is to the rest of the package: a request goes in, and text comes out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol, TypedDict
+
+
+class Message(TypedDict):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    name: str
+    """The name of the call, such as `plan`."""
+    messages: list[Message]
+    schema: dict[str, Any] | None
+    temperature: float
+    max_tokens: int
+
+    @property
+    def text(self) -> str:
+        """The whole prompt as one string."""
+        return "\n\n".join(message["content"] for message in self.messages)
+
+
+@dataclass(slots=True)
+class Reply:
+    """Filled in as it arrives, so that a call that breaks off is still logged with what it had."""
+
+    text: str = ""
+    cut_short: bool = False
+    model: str | None = None
+    tokens_input: int | None = None
+    tokens_output: int | None = None
+    tokens_cached: int | None = None
+
+
+OnText = Callable[[str], None]
+
+
+class Provider(Protocol):
+    async def prepare(self) -> None:
+        """Do what must be done once before any call, outside every deadline. Raises ModelError."""
+
+    async def complete(self, request: Request, reply: Reply, on_text: OnText | None) -> None:
+        """Fill in `reply`. Given `on_text`, hand it each piece of text as it comes. Raises ModelError."""
+
+    async def close(self) -> None: ...

@@ -1,0 +1,152 @@
+"""Finds the answer in what a model wrote. Decoration is dropped; content is never repaired."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+# Strings match first, so that nothing inside one is taken for a comment, a comma or a bracket.
+_TOKEN = re.compile(
+    r'(?P<string>"(?:[^"\\]|\\.)*+")|(?P<comment>//[^\n]*|/\*.*?\*/)|(?P<unclosed>"|/\*)|[^"/\s,{}\[\]]+|\S',
+    re.DOTALL,
+)
+_OPENING = re.compile(r'\{\s*(?:["}/]|\Z)')
+_THINKING = re.compile(r"\s*<(think|thinking)>")
+_ENVELOPE_KEYS = ("assistant_text", "text", "reply", "response", "content", "message", "narration", "answer")
+# Where prose gives way to something that is not for the user's eyes.
+_MACHINERY = re.compile(r'<think|<tool_call|```|\{\s*(?:"|\Z)')
+_MAYBE_MACHINERY = re.compile(r"(?:<[a-z_]{0,9}|`{1,2})\Z")
+_HIDDEN_BLOCK = re.compile(r"<(think|thinking|tool_call)>.*?(?:</\1>|\Z)", re.DOTALL)
+_EMPTY_FENCE = re.compile(r"```\w*\s*(?:```|\Z)")
+
+
+class Unreadable(ValueError):
+    """The reply holds no answer. The message is fit to show to the model that wrote it."""
+
+
+class Incomplete(Unreadable):
+    def __init__(self) -> None:
+        super().__init__("the JSON is incomplete: it stops before its end")
+
+
+def json_objects(text: str) -> Iterator[dict[str, Any]]:
+    """Each top-level JSON object in a reply, past prose, code fences and a leading `<think>` block."""
+    text = _after_thinking(text)
+    found, problem, position = False, "the reply holds no JSON object", 0
+    while opening := _OPENING.search(text, position):
+        source, position = _balanced(text, opening.start())
+        try:
+            value = _loads(source)
+        except ValueError as error:
+            problem = f"the JSON is not valid: {error}"
+            continue
+        found = True
+        yield value
+    if not found:
+        raise Unreadable(problem)
+
+
+def json_arguments(text: str) -> Any:
+    """Arguments that were given as a JSON string. What is not JSON is returned as it is."""
+    if not text.strip():
+        return {}
+    return next(json_objects(text)) if _OPENING.match(text.lstrip()) else text
+
+
+def plain_text(text: str) -> str:
+    """The words of a reply that should be prose, without thinking, tool calls or a JSON envelope."""
+    text = _after_thinking(text, must_end=False)
+    pieces, position = [], 0
+    while opening := _OPENING.search(text, position):
+        pieces.append(_HIDDEN_BLOCK.sub("", text[position : opening.start()]))
+        try:
+            source, position = _balanced(text, opening.start())
+        except Incomplete:
+            position = len(text)
+            break
+        before = text[: opening.start()].strip().removesuffix("```json").removesuffix("```")
+        words = _words_in_envelope(source, is_whole_reply=not before)
+        pieces.append(text[opening.start() : position] if words is None else words)
+    pieces.append(_HIDDEN_BLOCK.sub("", text[position:]).replace("</tool_call>", ""))
+    prose = "".join(pieces).strip()
+    if fenced := re.fullmatch(r"```(?:json|text)?\s*(.*?)```", prose, re.DOTALL):
+        return fenced[1].strip()
+    return _EMPTY_FENCE.sub("", prose).strip() if len(pieces) > 1 else prose
+
+
+class ProseStream:
+    """`plain_text` for a reply that arrives in pieces. From the first doubtful mark on, it holds back."""
+
+    def __init__(self) -> None:
+        self._text = ""
+        self._released = ""
+        self._holding = False
+
+    def feed(self, piece: str) -> str:
+        self._text = (self._text + piece).lstrip()
+        start = len(self._released)
+        self._holding = self._holding or bool(_MACHINERY.search(self._text, start))
+        if self._holding:
+            return ""
+        ready = _MAYBE_MACHINERY.sub("", self._text[start:])
+        self._released += ready
+        return ready
+
+    def finish(self) -> str:
+        whole = plain_text(self._text)
+        return whole[len(self._released) :] if whole.startswith(self._released) else ""
+
+
+def _after_thinking(text: str, *, must_end: bool = True) -> str:
+    """Only a leading block counts: the same tag further on may be inside a string."""
+    if not (tag := _THINKING.match(text)):
+        return text
+    _, closed, answer = text.partition(f"</{tag[1]}>")
+    if must_end and not closed:
+        raise Incomplete
+    return answer
+
+
+def _balanced(text: str, start: int) -> tuple[str, int]:
+    """The object that opens at `start`, without comments and trailing commas, and where it ends."""
+    tokens: list[str] = []
+    depth = 0
+    for match in _TOKEN.finditer(text, start):
+        token = match[0]
+        if match.lastgroup == "unclosed":
+            break
+        if match.lastgroup == "comment":
+            continue
+        if token in ("{", "["):
+            depth += 1
+        elif token in ("}", "]"):
+            depth -= 1
+            if tokens[-1] == ",":
+                tokens.pop()
+        tokens.append(token)
+        if depth == 0:
+            return " ".join(tokens), match.end()
+    raise Incomplete
+
+
+def _loads(source: str) -> dict[str, Any]:
+    def refuse(constant: str) -> None:
+        raise ValueError(f"{constant} is not a JSON value")
+
+    try:
+        value: dict[str, Any] = json.loads(source, strict=False, parse_constant=refuse)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    return value
+
+
+def _words_in_envelope(source: str, *, is_whole_reply: bool) -> str | None:
+    """The text that an envelope carries. None for JSON that is just part of what the reply says."""
+    try:
+        envelope = _loads(source)
+    except ValueError:
+        return "" if is_whole_reply else None
+    is_call = bool({"tool_calls", "tool", "arguments", "assistant_text"} & envelope.keys())
+    if not (is_whole_reply or is_call):
+        return None
+    return next((envelope[key] for key in _ENVELOPE_KEYS if isinstance(envelope.get(key), str)), "")

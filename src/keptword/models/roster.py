@@ -1,0 +1,96 @@
+"""Picks the model for each named call, and builds its provider on first use."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from keptword.errors import ModelError
+from keptword.models.calls import ModelCall
+from keptword.models.endpoint import Endpoint
+from keptword.models.profiles import CallSettings, Profile, find_profile
+from keptword.models.provider import OnText, Provider, Reply, Request
+
+ModelChoice = str | Provider
+"""A model name, a profile name, or a stand-in such as `ScriptedModel`."""
+
+_STAND_IN = Profile(model="scripted", input_price=0, output_price=0)
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    profile: Profile
+    provider: Provider
+    base_url: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Assignment:
+    """A call's model, with the sampling settings that apply once every override is counted."""
+
+    model: Model
+    temperature: float
+    max_tokens: int
+
+
+class Roster:
+    def __init__(
+        self,
+        default: ModelChoice,
+        *,
+        by_call: Mapping[str, ModelChoice],
+        calls: Mapping[str, CallSettings],
+        profiles: Mapping[str, Profile],
+        environ: Mapping[str, str],
+        cache: Path,
+    ) -> None:
+        self._default, self._by_call, self._calls = default, by_call, calls
+        self._profiles, self._environ, self._cache = profiles, environ, cache
+        self._built: dict[str, Model] = {}
+        for choice in (default, *by_call.values(), *(call.profile for call in calls.values())):
+            if isinstance(choice, str):
+                find_profile(choice, profiles)  # an unknown name fails now, not in the middle of a turn
+
+    def assign(self, call: ModelCall[Any, Any]) -> Assignment:
+        settings = self._calls.get(call.name) or CallSettings()
+        # A stand-in takes every call, so that no setting can send a test to a real model.
+        named = (settings.profile or call.profile) if isinstance(self._default, str) else None
+        model = self._model(self._by_call.get(call.name) or named or self._default)
+        temperatures = (settings.temperature, model.profile.temperature, call.temperature)
+        temperature = next(value for value in temperatures if value is not None)
+        return Assignment(model, temperature, settings.max_tokens or call.max_tokens)
+
+    async def close(self) -> None:
+        for model in self._built.values():
+            await model.provider.close()
+
+    def _model(self, choice: ModelChoice) -> Model:
+        if not isinstance(choice, str):
+            return Model(_STAND_IN, choice)
+        if choice not in self._built:
+            self._built[choice] = self._build(find_profile(choice, self._profiles))
+        return self._built[choice]
+
+    def _build(self, profile: Profile) -> Model:
+        if profile.provider == "none":
+            return Model(profile, _NoModel())
+        if profile.provider == "local":
+            from keptword.models.local.engine import LocalModel
+            from keptword.models.local.weights import Weights
+
+            return Model(profile, LocalModel(Weights.named(profile.name, self._cache)))
+        from keptword.models.openai import OpenAICompatible
+
+        endpoint = Endpoint.of(profile, self._environ)
+        return Model(profile, OpenAICompatible(profile, endpoint), endpoint.base_url)
+
+
+class _NoModel:
+    async def prepare(self) -> None:
+        pass
+
+    async def complete(self, request: Request, reply: Reply, on_text: OnText | None) -> None:
+        raise ModelError('the model is "none". Choose one with --model or KEPTWORD_MODEL.')
+
+    async def close(self) -> None:
+        pass

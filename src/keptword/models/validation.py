@@ -1,0 +1,42 @@
+"""Validates what a model wrote against a type, and says plainly what was wrong."""
+
+import copy
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+T = TypeVar("T")
+
+_MOST_PROBLEMS = 5
+
+
+def validate(adapter: TypeAdapter[T], value: Any) -> T:
+    """As Pydantic does, except that a null which a field cannot hold counts as that field left out.
+
+    A strict schema has no optional fields, so null is how a model omits one.
+    """
+    try:
+        return adapter.validate_python(value)
+    except ValidationError as error:
+        nulls = [problem["loc"] for problem in error.errors() if problem["input"] is None and problem["loc"]]
+        if not nulls:
+            raise
+    value = copy.deepcopy(value)
+    for *path, last in nulls:
+        parent = value
+        with suppress(KeyError, IndexError, TypeError):  # a union puts its members' names in the path
+            for step in path:
+                parent = parent[step]
+            if isinstance(parent, dict):
+                del parent[last]
+    return adapter.validate_python(value)
+
+
+def describe_problems(error: ValidationError) -> str:
+    problems = [
+        ": ".join(filter(None, [".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, ")]))
+        for problem in error.errors()
+    ]
+    more = f"; and {len(problems) - _MOST_PROBLEMS} more" if len(problems) > _MOST_PROBLEMS else ""
+    return "; ".join(problems[:_MOST_PROBLEMS]) + more

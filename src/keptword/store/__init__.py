@@ -1,0 +1,1 @@
+"""The database: engine, tables, migrations and leases. One schema serves SQLite and PostgreSQL."""
