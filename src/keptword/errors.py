@@ -1,14 +1,14 @@
 """Every exception that Keptword raises or understands.
 
-    KeptwordError            misuse or broken infrastructure; the message says how to mend it
-    ├── InputError           a file, message, setting or id that cannot be used
-    ├── StoreError           the store cannot be opened, read or written
-    ├── ConversationBusy     another turn holds the conversation
-    └── ModelError           a model call gave no usable reply
-        ├── ContextOverflow
-        └── BudgetExceeded
+KeptwordError            misuse or broken infrastructure; the message says how to mend it
+├── InputError           a file, message, setting or id that cannot be used
+├── StoreError           the store cannot be opened, read or written
+├── ConversationBusy     another turn holds the conversation
+└── ModelError           a model call gave no usable reply
+    ├── ContextOverflow
+    └── BudgetExceeded
 
-    ActionFailed, Unreachable, OutcomeUnknown      raised by an action, and recorded as its result
+ActionFailed, Unreachable, OutcomeUnknown      raised by an action, and recorded as its result
 """
 
 from collections.abc import Iterable

@@ -67,7 +67,9 @@ def register_call(
         raise InputError(f'"{name}" cannot name a call: use up to 64 letters, digits, "_" and "-"')
     path = Path(prompt).absolute()
     if name in _registry and _registry[name].prompt != path:  # the same one again is a module reloaded
-        raise InputError(f'a call named "{name}" is already registered, with the prompt {_registry[name].prompt}')
+        raise InputError(
+            f'a call named "{name}" is already registered, with the prompt {_registry[name].prompt}'
+        )
     template = Template.load(path)
     fields = _field_names(input)
     for placeholder in sorted(template.placeholders.difference(fields)):

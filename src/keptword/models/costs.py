@@ -99,7 +99,9 @@ def price_in_cents(profile: Profile, base_url: str | None, reply: Reply, at: dat
     if reply.tokens_input is None or reply.tokens_output is None:
         return None
     if profile.input_price is not None and profile.output_price is not None:
-        return (reply.tokens_input * profile.input_price + reply.tokens_output * profile.output_price) / 10_000
+        return (
+            reply.tokens_input * profile.input_price + reply.tokens_output * profile.output_price
+        ) / 10_000
     if profile.provider != "openai":
         return None
     import genai_prices
@@ -121,7 +123,9 @@ def price_in_cents(profile: Profile, base_url: str | None, reply: Reply, at: dat
 def period_start(period: Period, now: datetime, zone: tzinfo | None) -> datetime:
     """Midnight, in the given zone or the system's, at the start of today or of this month."""
     local = now.astimezone(zone)
-    return datetime(local.year, local.month, local.day if period == "daily" else 1, tzinfo=zone).astimezone(zone)
+    return datetime(local.year, local.month, local.day if period == "daily" else 1, tzinfo=zone).astimezone(
+        zone
+    )
 
 
 def spending(

@@ -50,10 +50,14 @@ class Endpoint:
             address = self.without_secrets(self.base_url)
             raise ModelError(f"there is no key for {address}. Set one with: export {self.key_variable}=...")
         if not (self.key.isascii() and self.key.isprintable()):
-            raise ModelError(f"the key in {self.key_variable} holds a character that no key has. Copy it again.")
+            raise ModelError(
+                f"the key in {self.key_variable} holds a character that no key has. Copy it again."
+            )
 
     def unreachable(self, cause: Exception) -> str:
-        fix = "Start it with: ollama serve" if self.provider == "ollama" else "Start it, or check the base URL."
+        fix = (
+            "Start it with: ollama serve" if self.provider == "ollama" else "Start it, or check the base URL."
+        )
         return f"cannot reach the model server at {self.base_url} ({cause or 'timed out'}). {fix}"
 
     def without_secrets(self, text: str) -> str:
@@ -71,6 +75,11 @@ def _ollama_url(host: str) -> str:
 def _is_web_address(url: str) -> bool:
     try:
         parts = urlsplit(url)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and url.isprintable()
+        return (
+            parts.scheme in ("http", "https")
+            and bool(parts.hostname)
+            and parts.port != 0
+            and url.isprintable()
+        )
     except ValueError:
         return False

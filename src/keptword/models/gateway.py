@@ -113,7 +113,9 @@ class Models:
         """One request, and one row in the log, however it ends."""
         assignment = self._roster.assign(call)
         model, profile = assignment.model, assignment.model.profile
-        request = Request(call.name, preamble + messages, schema, assignment.temperature, assignment.max_tokens)
+        request = Request(
+            call.name, preamble + messages, schema, assignment.temperature, assignment.max_tokens
+        )
         self._meter.admit(tab, profile)
         started_at, start, problem = self._meter.clock(), time.monotonic(), None
         try:

@@ -23,7 +23,9 @@ from keptword.models.strict import strict_schema, without_patterns
 _FIRST_BACKOFF = 0.5
 _CONNECT_SECONDS = 10
 _LONGEST_QUOTE = 400
-_FORMAT_REFUSED = re.compile(r"response_format|json_schema|json_object|schema|grammar|json mode", re.IGNORECASE)
+_FORMAT_REFUSED = re.compile(
+    r"response_format|json_schema|json_object|schema|grammar|json mode", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -121,9 +123,13 @@ class OpenAICompatible:
             named = {"name": request.name, "strict": strict is not None, "schema": schema}
             return body | {"response_format": {"type": "json_schema", "json_schema": named}}
         body["messages"] = _with_schema(request.messages, request.schema)
-        return body | ({"response_format": {"type": "json_object"}} if dialect.format == "json_object" else {})
+        return body | (
+            {"response_format": {"type": "json_object"}} if dialect.format == "json_object" else {}
+        )
 
-    async def _send(self, body: dict[str, Any], reply: Reply, on_text: OnText | None) -> httpx2.Response | None:
+    async def _send(
+        self, body: dict[str, Any], reply: Reply, on_text: OnText | None
+    ) -> httpx2.Response | None:
         """Fill in `reply`, or return the response that refused the request."""
         url = f"{self._endpoint.base_url}/chat/completions"
         try:
@@ -153,7 +159,9 @@ class OpenAICompatible:
         if status == 404 and self._profile.provider == "ollama":
             return ModelError(f"{said} Fetch the model with: ollama pull {self._profile.name}")
         if status == 404:
-            return ModelError(f'{said} Check the model name "{self._profile.name}", and that the URL ends in /v1.')
+            return ModelError(
+                f'{said} Check the model name "{self._profile.name}", and that the URL ends in /v1.'
+            )
         return ModelError(said)
 
     def _client(self) -> httpx2.AsyncClient:

@@ -63,7 +63,10 @@ class Template:
     def aside(reply: str, response: str) -> list[Message]:
         """A reply of the model's, and a response to it that is not made from the user section."""
         said = shorten(reply, _LONGEST_ECHO) or "(nothing)"
-        return [Message(role="assistant", content=_defuse(said)), Message(role="user", content=_defuse(response))]
+        return [
+            Message(role="assistant", content=_defuse(said)),
+            Message(role="user", content=_defuse(response)),
+        ]
 
     def question(self, values: Values) -> Message:
         return Message(role="user", content=_fill(self.user, values))
@@ -91,7 +94,9 @@ def fit_history(exchanges: Sequence[list[Message]], first_number: int, budget: i
     change the start of every prompt, and no prefix cache could serve it.
     """
     start, used = len(exchanges), 0
-    while start and (used := used + sum(estimate_tokens(m["content"]) for m in exchanges[start - 1])) <= budget:
+    while (
+        start and (used := used + sum(estimate_tokens(m["content"]) for m in exchanges[start - 1])) <= budget
+    ):
         start -= 1
     block_start = start + -(first_number + start) % _HISTORY_BLOCK
     return list(exchanges[block_start if block_start < len(exchanges) else start :])

@@ -35,7 +35,9 @@ def validate(adapter: TypeAdapter[T], value: Any) -> T:
 
 def describe_problems(error: ValidationError) -> str:
     problems = [
-        ": ".join(filter(None, [".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, ")]))
+        ": ".join(
+            filter(None, [".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, ")])
+        )
         for problem in error.errors()
     ]
     more = f"; and {len(problems) - _MOST_PROBLEMS} more" if len(problems) > _MOST_PROBLEMS else ""

@@ -104,7 +104,9 @@ def _parse_location(location: str | os.PathLike[str] | None) -> URL:
         except (ArgumentError, ValueError):
             pass
     scheme = text.partition("://")[0]  # the rest may hold a password
-    raise StoreError(f"cannot use this {scheme}:// URL. A store is a file path or postgresql://HOST/DATABASE.")
+    raise StoreError(
+        f"cannot use this {scheme}:// URL. A store is a file path or postgresql://HOST/DATABASE."
+    )
 
 
 def _sqlite_engine(url: URL) -> Engine:

@@ -66,7 +66,11 @@ class Lease:
     def try_acquire(self, then: Write) -> bool:
         """Take the lease if it is free, and make the write `then` in the same transaction."""
         user, name, token = self._key.values()
-        claim = {"token": token, "holder": _this_process(os.getpid()), "expires_at": time.time() + LEASE_SECONDS}
+        claim = {
+            "token": token,
+            "holder": _this_process(os.getpid()),
+            "expires_at": time.time() + LEASE_SECONDS,
+        }
         with self._store.write() as connection:
             new = insert_if_absent(connection, leases)
             if not connection.execute(new, {"user_id": user, "name": name, **claim}).rowcount:
@@ -80,7 +84,9 @@ class Lease:
 
 
 @asynccontextmanager
-async def hold(store: Store, user: str, name: str, *, first: Write, wait: bool = True) -> AsyncIterator[Lease]:
+async def hold(
+    store: Store, user: str, name: str, *, first: Write, wait: bool = True
+) -> AsyncIterator[Lease]:
     """Hold a lease for the length of the block. `first` is written as the lease is taken."""
     lease = Lease(store, user, name)
     pause = _FIRST_PAUSE

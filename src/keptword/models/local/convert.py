@@ -19,7 +19,10 @@ def check_convertible(folder: Path, name: str) -> None:
     """Refuse, before the weights are fetched, a model that this converter would get wrong."""
     config = _read_json(folder / "config.json")
     splitters = _read_json(folder / "tokenizer.json").get("pre_tokenizer") or {}
-    smollm_tokenizer = [part["type"] for part in splitters.get("pretokenizers", [])] == ["Digits", "ByteLevel"]
+    smollm_tokenizer = [part["type"] for part in splitters.get("pretokenizers", [])] == [
+        "Digits",
+        "ByteLevel",
+    ]
     if config.get("model_type") != "llama" or config.get("rope_scaling") or not smollm_tokenizer:
         raise ModelError(
             f"{name} holds no GGUF file, and only SmolLM2 checkpoints can be converted here. "
@@ -77,7 +80,9 @@ def _describe_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: dict[str,
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(tokens)
-    writer.add_token_types([gguf.TokenType.CONTROL if t in special else gguf.TokenType.NORMAL for t in tokens])
+    writer.add_token_types(
+        [gguf.TokenType.CONTROL if t in special else gguf.TokenType.NORMAL for t in tokens]
+    )
     writer.add_token_merges([merge if isinstance(merge, str) else " ".join(merge) for merge in merges])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])

@@ -88,7 +88,9 @@ def _fetch(repo: str, file: str | None, work: Path) -> Path:
     for name in checkpoint:
         download(name)
     converted = work / "converted.gguf"
-    convert(work, converted, progress=lambda tensors: tqdm(tensors, "Converting", unit=" tensors", mininterval=1))
+    convert(
+        work, converted, progress=lambda tensors: tqdm(tensors, "Converting", unit=" tensors", mininterval=1)
+    )
     return converted
 
 
