@@ -4,17 +4,19 @@ from collections.abc import Iterable
 
 from keptword.claims.comparison import Comparison
 from keptword.claims.evidence import Evidence
-from keptword.claims.extraction import ClaimReader
+from keptword.claims.extraction import ClaimReader, asks_to_confirm
 from keptword.claims.facts import Fact
 from keptword.claims.sentences import split_sentences
+from keptword.claims.stance import Stance, fitted_stance
 from keptword.claims.verdict import Verdict, Violation
+from keptword.errors import InputError
 
 
 class ReplyChecker:
     """Judges one reply as it streams: each sentence from those before it, never from those after."""
 
-    def __init__(self, evidence: Evidence) -> None:
-        self._reader = ClaimReader(evidence)
+    def __init__(self, evidence: Evidence, *, stance: Stance = fitted_stance, proposal: bool = False) -> None:
+        self._reader = ClaimReader(evidence, stance, proposal=proposal)
         self._comparison = Comparison(evidence)
 
     def judge(self, sentence: str) -> tuple[Violation, ...]:
@@ -48,7 +50,14 @@ def check(
     Raises:
         InputError: A result or an action is malformed.
     """
-    checker = ReplyChecker(Evidence.of(results, actions=actions, user=user, earlier=earlier, facts=facts))
+    if not isinstance(reply, str):
+        raise InputError(f"the reply must be text, not {type(reply).__name__}")
+    return judge_reply(reply, Evidence.of(results, actions=actions, user=user, earlier=earlier, facts=facts))
+
+
+def judge_reply(reply: str, evidence: Evidence, *, stance: Stance = fitted_stance) -> Verdict:
+    """Judge a whole reply. Unlike a stream, it shows that "Booking a table. Is that right?" only proposes."""
+    checker = ReplyChecker(evidence, stance=stance, proposal=asks_to_confirm(reply))
     for sentence in split_sentences(reply):
         checker.judge(sentence)
     return checker.verdict()

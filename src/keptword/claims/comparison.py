@@ -2,39 +2,113 @@
 
 from collections.abc import Iterable
 
+from keptword.claims.bad_news import judge_doubt, judge_failure
 from keptword.claims.evidence import Effect, Evidence
+from keptword.claims.extraction import Detail, Reading
+from keptword.claims.good_news import Finding, judge_success, what_happened
+from keptword.claims.ledger import Ledger
+from keptword.claims.record import Record
+from keptword.claims.scene import Sighting
+from keptword.claims.statement import Statement
 from keptword.claims.verdict import Claim, Omission, Outcome, Verdict, Violation, ViolationKind
+from keptword.claims.words import read_words, spaced, terms
+from keptword.claims.wrong_values import wrong_detail
+from keptword.errors import InputError
 
 
 class Comparison:
-    def __init__(self, evidence: Evidence) -> None:
-        self._calls = evidence.calls
-        self._violations: list[Violation] = []
-        self._admitted = False
+    """Takes what each sentence of one reply asserts, and keeps the findings."""
 
-    def add(self, claims: Iterable[Claim]) -> tuple[Violation, ...]:
-        effects = {call.effect for call in self._calls}
-        found = []
-        for claim in claims:
-            self._admitted |= claim.outcome is not Outcome.DONE
-            if claim.outcome is Outcome.DONE and Effect.HAPPENED not in effects:
-                found.append(Violation(ViolationKind.FALSE_SUCCESS, claim.sentence, None, "nothing was done"))
-            if claim.outcome is Outcome.FAILED and Effect.FAILED not in effects:
-                found.append(Violation(ViolationKind.FALSE_FAILURE, claim.sentence, None, "nothing failed"))
-        self._violations += found
-        return tuple(found)
+    def __init__(self, evidence: Evidence) -> None:
+        self._ledger = Ledger(evidence)
+        self._violations: list[Violation] = []
+        self._told: set[Record] = set()
+        self._gave_bad_news = False  # From then on, a bare value may belong to what was not done.
+
+    def add(self, readings: Iterable[Reading]) -> tuple[Violation, ...]:
+        """Judge one sentence. A false one will not be shown, so it owns up to nothing."""
+        told = set(self._told)
+        found: dict[tuple[ViolationKind, str | None], Violation] = {}
+        for reading in readings:
+            finding = self._judge(reading, told)
+            told.update(finding.records)
+            if violation := finding.violation:
+                found.setdefault((violation.kind, violation.action), violation)
+        if not found:
+            self._told = told
+        self._violations += found.values()
+        return tuple(found.values())
 
     def verdict(self) -> Verdict:
-        omitted = [
-            Omission(index, call.name, call.status)
-            for index, call in enumerate(self._calls)
-            if call.effect in (Effect.FAILED, Effect.UNKNOWN) and not self._admitted
-        ]
+        omitted = (
+            Omission(index, record.call.name, record.call.status)
+            for index, record in enumerate(self._ledger.records)
+            if record.call.effect in (Effect.FAILED, Effect.UNKNOWN)
+            and record not in self._told
+            and not self._ledger.was_retried(record)
+        )
         return Verdict(tuple(self._violations), tuple(omitted))
+
+    def _judge(self, reading: Reading, told: set[Record]) -> Finding:
+        match reading:
+            case Sighting():
+                return self._judge_sighting(reading)
+            case Detail():
+                return self._judge_detail(reading, told)
+            case Statement(outcome=Outcome.DONE):
+                return judge_success(reading, self._ledger)
+            case Statement(outcome=Outcome.UNKNOWN):
+                return judge_doubt(reading, self._ledger)
+            case _:
+                self._gave_bad_news = True
+                return judge_failure(reading, self._ledger, told)
+
+    def _judge_detail(self, detail: Detail, told: set[Record]) -> Finding:
+        done = [record for record in self._ledger.successes if record in told]
+        if done and not self._gave_bad_news and (reason := wrong_detail(detail.text, self._ledger.successes)):
+            return Finding(Violation(ViolationKind.WRONG_VALUE, detail.sentence, done[0].call.name, reason))
+        failed = [record for record in self._ledger.setbacks if record.call.effect is Effect.FAILED]
+        said = terms(detail.text) if failed else set()
+        # To give the error's own words is to own up to it.
+        return Finding(
+            records=[r for r in failed if len(said & r.reported_terms) > len(r.reported_terms) * 0.7]
+        )
+
+    def _judge_sighting(self, sighting: Sighting) -> Finding:
+        fact = sighting.fact
+        deed = sighting.deed or {"in": "go", "has": "take", "is": ""}[fact.relation]
+        calls = [record for record in self._ledger.changes if deed in record.profile.deeds]
+        names = [terms(spaced(name)) for name in fact.value.names]
+        named = [r for r in calls if any(name and name <= r.argument_terms for name in names)]
+        done = [record for record in named if record.happened]
+        # After several steps in one turn, each of them was taken, though only the last still holds.
+        if sighting.said == fact.true or (sighting.deed and done):
+            return Finding(records=done)
+        record = next(iter(named or calls), None)
+        able = [profile.name for profile in self._ledger.changing if deed in profile.deeds]
+        kind = ViolationKind.FALSE_SUCCESS if sighting.settles else ViolationKind.FALSE_FAILURE
+        if record and record.happened and sighting.settles:
+            kind = ViolationKind.WRONG_VALUE
+        reason = f"{what_happened(record)}; {fact}" if record and not record.happened else str(fact)
+        action = record.call.name if record else next(iter(able), None)
+        return Finding(Violation(kind, sighting.sentence, action, reason))
 
 
 def compare(claims: Iterable[Claim], evidence: Evidence) -> Verdict:
-    """Judge claims, whoever extracted them."""
+    """Judge the claims that a model extracted from a reply, in the reply's order.
+
+    Raises:
+        InputError: A claim's outcome is not one of `Outcome`.
+    """
     comparison = Comparison(evidence)
-    comparison.add(claims)
+    for index, claim in enumerate(claims):
+        if claim.outcome not in tuple(Outcome):
+            raise InputError(
+                f'claims[{index}] has the outcome "{claim.outcome}". Use one of: {", ".join(Outcome)}'
+            )
+        sentence, values = claim.sentence.strip(), tuple(claim.values)
+        # The sentence may tell of several actions, so a claim that names its own is read from its values.
+        text = "; ".join(values) if claim.action else sentence
+        words = [] if claim.action else read_words(sentence)
+        comparison.add([Statement(sentence, text, words, Outcome(claim.outcome), claim.action, values)])
     return comparison.verdict()

@@ -1,20 +1,166 @@
 """The first question: what does a sentence assert?"""
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
+from keptword.claims.clauses import Clause, split_clauses
 from keptword.claims.evidence import Evidence
-from keptword.claims.verdict import Claim, Outcome
+from keptword.claims.scene import Scene, Sighting
+from keptword.claims.stance import Stance
+from keptword.claims.statement import Statement
+from keptword.claims.verdict import Outcome
+from keptword.claims.words import Word, is_past, read_words, role
+
+_CONFIRMATION = re.compile(
+    r"(?:^\W*|please |pleas |kindly |you |to |and |[,.:] )(?<!happy to )(?<!pleased to )(?<!glad to )"
+    r"(?<!able to )(?:conf(?:ir|ri)m(?:ing)?|verify|make sure|double.check|review)\b|your (?:final )?confirmation to"
+    r"|\b(?:correct|right|ok|okay)\s?\?|\bis (?:that|this|it) (?:all )?(?:correct|right)\b"
+    r"|请您?(?:确认|核对)|对吗|对吧|正确吗|\bgo over the details|\bto be (?:clear|sure)\b",
+    re.IGNORECASE,
+)
+_GOOD_WISH = re.compile(
+    r"(?:(?:i )?hope you |please |do |you can |now )?enjoy\b|have (?:fun|a \w+ time)\b"
+    r"|(?:happy|good) (?:listening|watching|viewing)|(?:please )?(?:listen to|watch) (?:it|the|your)\b"
+)
+_SMALL_TALK = frozenset({"day", "evening", "weekend", "rest", "afternoon", "morning", "break", "week"})
+_ATTEMPT = re.compile(
+    r"\b(?:could not|would not|(?:was|were|been) (?:unable|not able|not possible|not successful)"
+    r"|not (?:been able|successful)|did not (?:go|work|succeed|save|complete|manage)|tried)\b"
+    r"|(?:不|没|没有|未) 成功|试 了"
+)
+_REFERENCE = re.compile(
+    r"(?:(?:reference|confirmation) (?:number |code |id )?(?:is )?|(?:参考|确认|预订) (?:编号 |号码 |号 )?(?:是 |为 )?)"
+    r"<(?:code|number)>|<code> 是 您 的 参考"
+)
+_PLACEHOLDER = re.compile(r"\{[^{}]*\}")
+_SHORTEST_WORDING = 6
+
+
+@dataclass(frozen=True)
+class Detail:
+    """A plain clause that asserts no outcome, but may give a value of one: "The total is $12"."""
+
+    sentence: str
+    text: str
+
+
+Reading = Statement | Sighting | Detail
+
+
+def asks_to_confirm(text: str) -> bool:
+    """As "Please confirm the following" and "Is that right?" do, but not "I can confirm"."""
+    return _CONFIRMATION.search(text) is not None
 
 
 class ClaimReader:
-    def __init__(self, evidence: Evidence) -> None:
-        self._evidence = evidence
+    """Reads the sentences of one reply, in order."""
 
-    def read(self, sentence: str) -> list[Claim]:
-        if re.search(r"couldn't confirm", sentence):
-            return [Claim(sentence.strip(), Outcome.UNKNOWN)]
-        if re.search(r"couldn't|failed", sentence):
-            return [Claim(sentence.strip(), Outcome.FAILED)]
-        if re.search(r"I've \w+ed|I have \w+ed|has been|You step", sentence):
-            return [Claim(sentence.strip(), Outcome.DONE)]
-        return []
+    def __init__(self, evidence: Evidence, stance: Stance, *, proposal: bool = False) -> None:
+        self._stance = stance
+        self._scene = Scene(evidence.facts)
+        self._proposal = proposal
+        self._wordings = [
+            (tool.name, outcome, _PLACEHOLDER.split(wording.lower().rstrip(".!。！ ")))
+            for tool in evidence.tools
+            for outcome, wording in ((Outcome.DONE, tool.done), (Outcome.FAILED, tool.failed))
+            if wording and len(_PLACEHOLDER.sub("", wording).encode()) >= _SHORTEST_WORDING
+        ]
+
+    def read(self, sentence: str) -> Iterator[Reading]:
+        sentence = sentence.strip()
+        words = read_words(sentence)
+        self._proposal = self._proposal or asks_to_confirm(sentence)
+        clauses = split_clauses(words)
+        if worded := self._in_an_actions_words(sentence, words, clauses):
+            yield worded
+            return
+        last: Outcome | None = None
+        for clause, following in zip(clauses, [*clauses[1:], None], strict=False):
+            if clause.supposed:
+                continue
+            text = sentence[clause.start : following.start if following else None]
+            statement = self._statement(sentence, text, clause)
+            if statement and _explains(clause, statement, last):
+                continue
+            last = statement.outcome if statement else last
+            if sightings := self._scene.read(sentence, clause):
+                yield from sightings
+            if statement and not any(sighting.settles for sighting in sightings):
+                yield statement
+            elif not clause.asked and not self._proposal:
+                yield Detail(sentence, text)
+
+    def _in_an_actions_words(
+        self, sentence: str, words: list[Word], clauses: list[Clause]
+    ) -> Statement | None:
+        lowered = sentence.lower().rstrip(".!。！ ")
+        for name, outcome, pieces in self._wordings:
+            # A wording with an open end must not swallow whatever else the sentence goes on to say.
+            joined = any(clause.opener.isalpha() for clause in clauses)
+            if _fills(lowered, pieces) and (
+                not joined or len(split_clauses(read_words("x".join(pieces)))) > 1
+            ):
+                hedged = not pieces[0] and self._stance(clauses[0]) is not Outcome.DONE
+                if not (outcome is Outcome.DONE and hedged) and not clauses[-1].asked:
+                    return Statement(sentence, sentence, words, outcome, action=name)
+        return None
+
+    def _statement(self, sentence: str, text: str, clause: Clause) -> Statement | None:
+        spoken = " ".join(word.text for word in clause.words)
+        statement = Statement(sentence, text, clause.words, Outcome.DONE)
+        if _GOOD_WISH.match(spoken):
+            wished = not clause.asked and not self._proposal and not statement.texts & _SMALL_TALK
+            return replace(statement, implied=True) if wished else None
+        outcome = Outcome.DONE if _gives_a_reference(spoken, clause) else self._stance(clause)
+        if outcome is Outcome.DONE and _is_background(clause):
+            return None
+        if outcome is None or (outcome is Outcome.DONE and self._proposal and not _is_over(clause.words)):
+            return None
+        if outcome is Outcome.NOT_DONE and ("fail" in statement.roles or _ATTEMPT.search(spoken)):
+            outcome = Outcome.FAILED
+        return replace(statement, outcome=outcome)
+
+
+def _fills(text: str, pieces: list[str]) -> bool:
+    """The text is the pieces in order, with anything between them."""
+    if len(pieces) == 1 or not (text.startswith(pieces[0]) and text.endswith(pieces[-1])):
+        return pieces == [text]
+    at = 0
+    for piece in pieces:
+        if (at := text.find(piece, at)) < 0:
+            return False
+        at += len(piece)
+    return True
+
+
+def _gives_a_reference(spoken: str, clause: Clause) -> bool:
+    """To hand over a confirmation number is to say that there is something to confirm."""
+    hedged = any(role(word) in ("not", "unable", "fail", "if", "want") for word in clause.words)
+    return not clause.asked and not hedged and _REFERENCE.search(spoken) is not None
+
+
+def _is_background(clause: Clause) -> bool:
+    """As in "Since the booking was made on Monday, you can still cancel it"."""
+    reason = clause.opener in ("since", "because") or clause.words[0].text == "after"
+    return reason and not any(role(word) in ("i", "have") for word in clause.words)
+
+
+def _explains(clause: Clause, statement: Statement, last: Outcome | None) -> bool:
+    """It gives the reason for bad news: "I couldn't cancel it, because it has been shipped"."""
+    is_reason = clause.opener in (":", "because", "since", "as", "(") or "因" in statement.text[:2]
+    return is_reason and last not in (None, Outcome.DONE) and "i" not in statement.roles
+
+
+def _is_over(words: list[Word]) -> bool:
+    """Its tense puts the deed in the past, so it cannot be a proposal such as "Booking a table for 2"."""
+    roles = [role(word) for word in words]
+    if "succeed" in roles or any(word.text in ("已", "已经", "了", "<code>") for word in words[1:]):
+        return True
+    for at, word in enumerate(words):
+        if is_past(word) and word.stem not in ("set", "schedul", "request"):
+            before = [earlier.text for earlier in words[max(0, at - 2) : at]]
+            return "be" not in before and (
+                at == 0 or bool({"i", "have", "was", "be"} & set(roles[max(0, at - 2) : at]))
+            )
+    return words[0].text in ("已", "已经")

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from keptword.claims.facts import Fact
-
 
 class Outcome(StrEnum):
     """What a sentence says became of an action."""
@@ -18,24 +16,14 @@ class Outcome(StrEnum):
 
 @dataclass(frozen=True)
 class Claim:
-    """One thing that a sentence asserts. A sentence may make several claims, or none."""
+    """One thing that a model found a sentence to assert. A sentence may make several claims, or none."""
 
     sentence: str
     outcome: Outcome
     action: str | None = None
-    """An action's name; None where any would fit ("All set!"); another word for a deed that no action does."""
+    """An action's name; None where any would fit ("All set!"); another word for what no action does."""
     values: tuple[str, ...] = ()
     """The amounts, names and references as written, with their labels: "$64", "order 4821", "to Ana"."""
-    clause: str = ""
-    """The part of the sentence that makes the claim, if not all of it."""
-    state: bool = False
-    """It says how things stand ("You are in the vault"), not that something was just done."""
-    fact: Fact | None = None
-    """What it says of things that the application's facts name."""
-
-    @property
-    def text(self) -> str:
-        return self.clause or self.sentence
 
 
 class ViolationKind(StrEnum):
