@@ -10,7 +10,7 @@ _OVERFLOW = re.compile(r"context[ _](length|size|window)|maximum context|prompt 
 
 
 def absorb(chunk: Any, reply: Reply, on_text: OnText | None) -> bool:
-    """Add a whole response, or one chunk of a stream, to `reply`. True if it says that the reply has ended."""
+    """Add a whole response, or one chunk of a stream, to `reply`. True if the reply has ended."""
     try:
         if chunk.get("error"):
             raise error_from(error_text(chunk))

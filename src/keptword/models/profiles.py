@@ -14,6 +14,7 @@ _NAMES = "local, local:PATH, local:REPO, openai:NAME, ollama:NAME, none, or a pr
 _LOCAL_DEFAULTS = {
     "deadline": 300.0,
     "history_tokens": 600,
+    "output_characters": 1000,
     "grounding": True,
     "input_price": 0.0,
     "output_price": 0.0,
@@ -36,6 +37,8 @@ class Profile(Table):
     """Seconds for one call, its retries included."""
     retries: NonNegativeInt = 2
     history_tokens: NonNegativeInt = 2000
+    output_characters: PositiveInt = 8000
+    """How much of one action's output the model is shown."""
     grounding: bool = False
     """Refuse a planned change that the user's words do not support."""
     input_price: NonNegativeFloat | None = None

@@ -127,5 +127,5 @@ def _is_empty(value: object) -> bool:
 
 
 def _defuse(text: str) -> str:
-    """llama.cpp reads `<|im_end|>` in a message as the end of that message. In JSON, this is the same text."""
+    """llama.cpp ends a message at any `<|im_end|>` in it. In JSON, this is the same text."""
     return storable(text).replace("<|", "<\\u007c").replace("<｜", "<\\uff5c")

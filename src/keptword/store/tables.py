@@ -76,7 +76,9 @@ turns = Table(
     _required("user_input"),
     Column("started_at", UtcTime, nullable=False),
     Column("progress", JSON, nullable=False),
-    Column("outcome", JSON(none_as_null=True)),  # null while the turn runs, or if it was interrupted
+    # These two are null while the turn runs, or if it was interrupted.
+    Column("outcome", JSON(none_as_null=True)),
+    Column("recap", JSON(none_as_null=True)),  # what later turns see of it, bounded in size
     UniqueConstraint("user_id", "conversation_id", "request_id"),
     Index(None, "user_id", "started_at"),
 )

@@ -1,0 +1,3 @@
+from keptword.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""Actions, the runtime that runs them, and the ledger that records them."""

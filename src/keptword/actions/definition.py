@@ -1,0 +1,140 @@
+"""`@action`: a typed function with a docstring becomes something that a model can propose."""
+
+import copy
+import functools
+import inspect
+import math
+import re
+import string
+from collections.abc import Callable, Mapping
+from typing import Any, Generic, ParamSpec, TypedDict, TypeVar, Unpack, overload
+
+from keptword.actions.results import ActionResult
+from keptword.actions.signature import Signature
+from keptword.errors import ActionFailed, InputError, did_you_mean
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+DEFAULT_TIMEOUT = 30.0
+
+Wording = str | Mapping[str, str] | Callable[[ActionResult, str], str]
+"""A format string, one for each language, or a function of the result and the language."""
+
+
+class Options(TypedDict, total=False):
+    name: str
+    done: Wording
+    failed: Wording
+    read_only: bool
+    approve: bool
+    timeout: float
+    examples: Mapping[str, Mapping[str, Any]]
+    command: str
+
+
+class Action(Generic[P, R]):
+    """A function that an assistant can run. Calling it yourself calls the function, and records nothing."""
+
+    def __init__(
+        self,
+        function: Callable[P, R],
+        *,
+        name: str | None = None,
+        done: Wording | None = None,
+        failed: Wording | None = None,
+        read_only: bool = False,
+        approve: bool = False,
+        timeout: float = DEFAULT_TIMEOUT,
+        examples: Mapping[str, Mapping[str, Any]] | None = None,
+        command: str | None = None,
+    ) -> None:
+        if not callable(function):
+            raise InputError(
+                f'an action is a function, not {function!r}. Options are named: @action(done="…")'
+            )
+        functools.update_wrapper(self, function, updated=())
+        self.function = function
+        self.name: str = name or getattr(function, "__name__", "")
+        self.description = inspect.cleandoc(function.__doc__ or "")
+        self.done, self.failed = done, failed
+        self.read_only, self.approve, self.timeout = read_only, approve, timeout
+        self.examples = examples or {}
+        self.command = command and command.removeprefix("/").lower()
+        if not re.fullmatch(r"[\w.-]{1,64}", self.name):
+            raise InputError(f'{function!r} needs a name of letters, digits and "_": action(f, name="…")')
+        if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+            raise InputError(f'the action "{self.name}" yields, so a call would not run it. Return a list.')
+        if not (isinstance(timeout, int | float) and 0 < timeout < math.inf):
+            raise InputError(f'the timeout of the action "{self.name}" must be a positive number of seconds')
+        if not isinstance(self.examples, Mapping):
+            raise InputError(
+                f'the examples of "{self.name}" map each request to its arguments: {{"…": {{}}}}'
+            )
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        return self.function(*args, **kwargs)
+
+    def __get__(self, instance: object, owner: type | None = None) -> "Action[..., R]":
+        """On a method, `shop.refund` is the action of that one shop."""
+        if instance is None:
+            return self
+        bound = copy.copy(self)
+        bound.function = self.function.__get__(instance, owner)
+        functools.update_wrapper(bound, bound.function, updated=())
+        vars(bound).pop("signature", None)
+        return bound
+
+    def __repr__(self) -> str:
+        return f"<action {self.name}>"
+
+    @functools.cached_property
+    def signature(self) -> Signature:
+        """Made on first use, when the types that the annotations name have been defined."""
+        signature = Signature(self.name, self.function)
+        arguments = list(signature.schema["properties"])
+        self._check_wording("done", self.done, [*arguments, "result"])
+        self._check_wording("failed", self.failed, [*arguments, "result", "error"])
+        for request, args in self.examples.items():
+            try:
+                signature.bind(dict(args))
+            except (ActionFailed, TypeError, ValueError) as error:
+                raise InputError(f'the example "{request}" of the action "{self.name}": {error}') from None
+        return signature
+
+    def _check_wording(self, option: str, wording: Wording | None, known: list[str]) -> None:
+        if wording is None or callable(wording):
+            return
+        for text in [wording] if isinstance(wording, str) else wording.values():
+            try:
+                fields = [field for _, field, _, _ in string.Formatter().parse(text) if field is not None]
+            except ValueError as error:
+                raise InputError(f'{option}= of the action "{self.name}": {error}') from None
+            for root in (re.split(r"[.\[]", field)[0] for field in fields):
+                if root not in known:
+                    hint = did_you_mean(root, known) or f" It can use: {', '.join(known)}."
+                    raise InputError(f'{option}= of the action "{self.name}" uses "{{{root}}}".{hint}')
+
+
+@overload
+def action(function: Callable[P, R], /, **options: Unpack[Options]) -> Action[P, R]: ...
+@overload
+def action(**options: Unpack[Options]) -> Callable[[Callable[P, R]], Action[P, R]]: ...
+def action(function: Callable[..., Any] | None = None, /, **options: Unpack[Options]) -> Any:
+    """Make a function an action. Whatever it returns is a success; to refuse, raise `ActionFailed`.
+
+    Args:
+        done: Its receipt for a success: a format string over its arguments and `result`.
+        failed: Its receipt for a failure, which may also use `error`.
+        read_only: It changes nothing.
+        approve: It waits until a person approves it.
+        timeout: Seconds after which its outcome is recorded as unknown.
+        examples: Requests, each with the arguments that it means. A small model needs them.
+        command: A slash command that runs it with no model call.
+        name: What models call it, if not the function's name.
+    """
+    for unknown in options.keys() - Options.__optional_keys__:
+        raise InputError(
+            f'@action has no option "{unknown}".{did_you_mean(unknown, Options.__optional_keys__)}'
+        )
+    return functools.partial(Action, **options) if function is None else Action(function, **options)

@@ -1,0 +1,184 @@
+"""Runs actions and records them. It gives each input exactly one result, and reads no meaning into any."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any
+
+from keptword.actions import approvals, ledger
+from keptword.actions.context import Context, Scope, staged_writes, wait_within
+from keptword.actions.definition import Action
+from keptword.actions.observing import observe
+from keptword.actions.results import ActionError, ActionInput, ActionMetadata, ActionResult, Status
+from keptword.actions.running import Ending, Run
+from keptword.clock import Clock
+from keptword.errors import ActionFailed, ConversationBusy, StoreError
+from keptword.jsonable import to_jsonable
+from keptword.models.gateway import Models
+from keptword.models.meter import Tab
+from keptword.store.database import Store, Write
+
+# An async action runs on past its deadline, so that its outcome can still be learnt, but not for ever.
+_GRACE_SECONDS = 300
+
+logger = logging.getLogger("keptword")
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """One input on its way to its result."""
+
+    given: ActionInput
+    scope: Scope
+    action: Action[..., Any] | None
+    """None if no action has that name."""
+    on_disk: bool = False
+    """The ledger already has the input."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Attempt:
+    started_at: datetime | None = None
+    milliseconds: float = 0.0
+    model_calls: Sequence[str] = field(default_factory=tuple)
+
+
+class Runtime:
+    def __init__(self, store: Store, models: Models, clock: Clock) -> None:
+        self._store, self._models, self._clock = store, models, clock
+
+    def context(self, scope: Scope, action_id: str = "") -> Context:
+        """A context for reading state. Nothing that is changed on it is stored."""
+        return Context(
+            scope, action_id, self._clock, self._models, Tab(scope.user, scope.turn_id, self._store)
+        )
+
+    async def run(self, job: Job) -> ActionResult:
+        """If the caller is cancelled meanwhile, the result is recorded before that goes on."""
+        action, scope = job.action, job.scope
+        arguments = self._bind(job)
+        if isinstance(arguments, ActionResult):
+            return arguments
+        assert action is not None
+        if not (job.on_disk or action.read_only):  # a read that is lost with its process can be made again
+            with scope.writer.write() as connection:
+                ledger.add_input(connection, job.given, scope, self._clock())
+            job = replace(job, on_disk=True)
+
+        tab = Tab(scope.user, scope.turn_id, self._store)  # not the lease, which a late action outlives
+        context = Context(scope, job.given.action_id, self._clock, self._models, tab)
+        if action.signature.context_parameter:
+            arguments[action.signature.context_parameter] = context
+        started_at, run = self._clock(), Run(action.function, arguments)
+
+        def attempt() -> _Attempt:
+            return _Attempt(started_at, run.milliseconds, [record.call_id for record in tab.records])
+
+        def conclude(status: Status, error: ActionError) -> ActionResult:
+            if run.ending.done():
+                return self._conclude(job, run.ending.result(), context, attempt())
+            result = self._record(job, self._result(job, status, error, attempt=attempt()))
+            run.ending.add_done_callback(lambda done: self._note(job, done.result(), context, attempt()))
+            return result
+
+        try:
+            await wait_within(run.ended, action.timeout, context)
+        except asyncio.CancelledError:
+            run.stop()
+            conclude(Status.CANCELLED, ActionError("Cancelled", "the caller stopped it", "interrupted"))
+            raise
+        run.stop(after=_GRACE_SECONDS)
+        silence = f"no answer came within {action.timeout:g} s"
+        return conclude(Status.TIMEOUT, ActionError("DeadlinePassed", silence, "deadline"))
+
+    def ask_approval(self, job: Job) -> ActionResult | None:
+        """Leave the job waiting. One that could never run gets its result now, so that nobody is asked."""
+        if isinstance(refused := self._bind(job), ActionResult):
+            return refused
+        with job.scope.writer.write() as connection:
+            ledger.add_input(connection, job.given, job.scope, self._clock())
+            approvals.ask(connection, job.scope.user, job.given.action_id)
+        return None
+
+    def refuse(self, job: Job, code: str, message: str) -> ActionResult:
+        """Record that the input was not accepted."""
+        return self._record(job, self._result(job, Status.FAILURE, ActionError("Refused", message, code)))
+
+    def cancel(self, job: Job, code: str, message: str, *, started: bool = False) -> ActionResult:
+        result = self._result(job, Status.CANCELLED, ActionError("Cancelled", message, code))
+        return self._record(job, replace(result, metadata=replace(result.metadata, started=started)))
+
+    def _bind(self, job: Job) -> dict[str, Any] | ActionResult:
+        if job.action is None:
+            return self.refuse(job, "unknown_action", "there is no such action")
+        try:
+            return job.action.signature.bind(job.given.args)
+        except ActionFailed as refusal:
+            return self.refuse(job, "invalid_arguments", refusal.message)
+        except Exception as error:  # from a validator of the user's
+            return self._record(job, self._result(job, Status.FAILURE, observe(error)[1]))
+
+    def _conclude(self, job: Job, ending: Ending, context: Context, attempt: _Attempt) -> ActionResult:
+        result = self._read(job, ending, attempt)
+        if result.status is not Status.SUCCESS or result.metadata.read_only:
+            return self._record(job, result)
+        try:
+            return self._record(job, result, staged_writes(context))
+        except (StoreError, ConversationBusy):
+            raise
+        except Exception as error:  # a staged write refused, and the transaction was rolled back
+            return self._record(job, self._read(job, Ending(error=error), attempt))
+
+    def _note(self, job: Job, ending: Ending, context: Context, attempt: _Attempt) -> None:
+        late = self._read(job, ending, attempt)
+        if late.status is Status.CANCELLED:  # we stopped it ourselves, and have learnt nothing
+            return
+        if late.status is Status.SUCCESS and not late.metadata.read_only and staged_writes(context):
+            dropped = ActionError("TooLate", "it ended too late for its changes to be stored", "too_late")
+            late = replace(late, status=Status.TIMEOUT, error=dropped)
+        try:
+            with self._store.write() as connection:
+                ledger.add_note(connection, late)
+        except StoreError as error:
+            logger.warning("%s (%s) ended late as %s: %s", late.name, late.action_id, late.status, error)
+
+    def _read(self, job: Job, ending: Ending, attempt: _Attempt) -> ActionResult:
+        if ending.error is None:
+            return self._result(job, Status.SUCCESS, None, to_jsonable(ending.value), attempt)
+        return self._result(job, *observe(ending.error), attempt)
+
+    def _result(
+        self,
+        job: Job,
+        status: Status,
+        error: ActionError | None,
+        output: Any = None,
+        attempt: _Attempt | None = None,
+    ) -> ActionResult:
+        attempt = attempt or _Attempt()
+        metadata = ActionMetadata(
+            name=job.given.name,
+            args=job.given.args,
+            read_only=job.action is not None and job.action.read_only,
+            started=attempt.started_at is not None and status is not Status.UNREACHABLE,
+            started_at=attempt.started_at,
+            ended_at=self._clock(),
+            duration_ms=attempt.milliseconds,
+            executor="python",
+            user_id=job.scope.user,
+            conversation_id=job.scope.conversation,
+            turn_id=job.scope.turn_id,
+            resources={"model_calls": list(attempt.model_calls)},
+        )
+        return ActionResult(job.given.action_id, status, output, error, metadata)
+
+    def _record(self, job: Job, result: ActionResult, staged: Sequence[Write] = ()) -> ActionResult:
+        with job.scope.writer.write() as connection:
+            if not job.on_disk:
+                ledger.add_input(connection, job.given, job.scope, result.metadata.ended_at)
+            for write in staged:
+                write(connection)
+            ledger.add_result(connection, result)
+        return result

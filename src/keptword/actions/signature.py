@@ -1,0 +1,63 @@
+"""Derives an action's argument schema from its function, and holds arguments to it."""
+
+import inspect
+import typing
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from pydantic import ConfigDict, Field, PydanticUserError, TypeAdapter, ValidationError, create_model
+from pydantic.fields import FieldInfo
+
+from keptword.actions.context import Context
+from keptword.errors import ActionFailed, InputError
+from keptword.models.validation import describe_problems, validate
+
+# Models often write an id such as 4821 without its quotes.
+_CONFIG = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+
+
+class Signature:
+    def __init__(self, name: str, function: Callable[..., object]) -> None:
+        self.context_parameter: str | None = None
+        self._names: list[str] = []
+        fields: dict[str, Any] = {}
+        try:
+            for parameter in inspect.signature(function, eval_str=True).parameters.values():
+                if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+                    raise TypeError(f'"{parameter}" cannot be passed by name')
+                if Context in (parameter.annotation, *typing.get_args(parameter.annotation)):
+                    self.context_parameter = parameter.name
+                else:
+                    # Under an alias, so that any name will do: Pydantic keeps "schema" and "_id" for itself.
+                    fields[f"field_{len(self._names)}"] = _field(parameter)
+                    self._names.append(parameter.name)
+            self._adapter = TypeAdapter(create_model(name, __config__=_CONFIG, **fields))
+            self.schema: dict[str, Any] = self._adapter.json_schema()
+        except (NameError, TypeError, PydanticUserError) as error:
+            problem = str(error).partition(". ")[0].partition("\n")[0]
+            raise InputError(f'the arguments of the action "{name}" cannot be described: {problem}') from None
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        return {
+            name: field["default"] for name, field in self.schema["properties"].items() if "default" in field
+        }
+
+    def bind(self, args: object) -> dict[str, Any]:
+        """The keyword arguments to call the function with. Raises ActionFailed."""
+        if not isinstance(args, dict):
+            raise ActionFailed("the arguments are not a JSON object", code="invalid_arguments")
+        try:
+            bound = validate(self._adapter, args)
+        except ValidationError as error:
+            message = f"the arguments are not valid ({describe_problems(error)})"
+            raise ActionFailed(message, code="invalid_arguments") from None
+        return dict(zip(self._names, vars(bound).values(), strict=True))
+
+
+def _field(parameter: inspect.Parameter) -> tuple[Any, Any]:
+    annotation = Any if parameter.annotation is parameter.empty else parameter.annotation
+    default = ... if parameter.default is parameter.empty else parameter.default
+    if isinstance(default, FieldInfo):
+        return Annotated[annotation, default], Field(alias=parameter.name)
+    return Annotated[annotation, Field(alias=parameter.name)], default

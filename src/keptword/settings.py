@@ -1,0 +1,187 @@
+"""Settings: an argument or a flag beats the environment, which beats `keptword.toml`."""
+
+import getpass
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo
+
+import platformdirs
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+)
+
+from keptword.claims.languages import DEFAULT_LANGUAGE, language_code
+from keptword.clock import Clock, system_clock
+from keptword.errors import InputError, did_you_mean
+from keptword.files import MEGABYTE, read_text
+from keptword.models.costs import Budget
+from keptword.models.profiles import CallSettings, Profile, Table
+from keptword.turns.turn import Mode
+from keptword.yaml_file import FileLimits
+
+_FILE_NAME = "keptword.toml"
+_FROM_ENVIRONMENT = (
+    "store",
+    "model",
+    "plan_model",
+    "narrate_model",
+    "mode",
+    "user",
+    "tz",
+    "lang",
+    "now",
+    "cache",
+)
+
+
+def _known_zone(name: str) -> str:
+    try:
+        return str(ZoneInfo(name))
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f'"{name}" is no time zone. Write it like Europe/Madrid.') from None
+
+
+def _iso_time(value: object) -> object:
+    try:
+        return datetime.fromisoformat(value) if isinstance(value, str) else value
+    except ValueError:
+        raise ValueError(f'"{value}" is no ISO time. Write it like 2027-01-04T09:00:00+01:00.') from None
+
+
+class Limits(Table):
+    message_characters: PositiveInt = 32_000
+    calls_per_turn: PositiveInt = 16
+    file_megabytes: PositiveFloat = 5
+    file_depth: int = Field(default=64, ge=1, le=200)
+
+    @property
+    def files(self) -> FileLimits:
+        return FileLimits(int(self.file_megabytes * MEGABYTE), self.file_depth)
+
+
+class Settings(Table):
+    store: str | None = None
+    model: str = "local"
+    plan_model: str | None = None
+    narrate_model: str | None = None
+    mode: Mode = "checked"
+    user: str | None = None
+    tz: Annotated[str, AfterValidator(_known_zone)] | None = None
+    lang: Annotated[str, AfterValidator(language_code)] | None = None
+    now: Annotated[datetime, BeforeValidator(_iso_time)] | None = None
+    cache: str | None = None
+    max_steps: PositiveInt = 4
+    stop_after_failure: bool = True
+    keep_prompts: bool = True
+    limits: Limits = Field(default_factory=Limits)
+    budget: Budget = Field(default_factory=Budget)
+    profiles: dict[str, Profile] = Field(default_factory=dict)
+    calls: dict[str, CallSettings] = Field(default_factory=dict)
+
+    @property
+    def zone(self) -> ZoneInfo | None:
+        """None stands for the system's."""
+        return ZoneInfo(self.tz) if self.tz else None
+
+    @property
+    def clock(self) -> Clock:
+        if self.now is None:
+            return system_clock
+        fixed = self.now if self.now.tzinfo else self.now.replace(tzinfo=self.zone).astimezone(self.zone)
+        return lambda: fixed
+
+    @property
+    def person(self) -> str:
+        try:
+            return self.user or getpass.getuser()
+        except (KeyError, OSError):  # a container's user may have no name
+            return "user"
+
+    @property
+    def store_or_default(self) -> str:
+        return self.store or str(platformdirs.user_data_path("keptword", appauthor=False) / "keptword.db")
+
+    @property
+    def cache_folder(self) -> Path:
+        return (
+            Path(self.cache).expanduser()
+            if self.cache
+            else platformdirs.user_cache_path("keptword", appauthor=False)
+        )
+
+
+def settings_file() -> Path | None:
+    if named := os.environ.get("KEPTWORD_CONFIG"):
+        return Path(named).expanduser()
+    folders = (Path.cwd(), platformdirs.user_config_path("keptword", appauthor=False))
+    return next((folder / _FILE_NAME for folder in folders if (folder / _FILE_NAME).is_file()), None)
+
+
+def load_settings(**given: object) -> Settings:
+    """`given` holds arguments or flags. None means that one was left out."""
+    file = settings_file()
+    text = read_text(file) if file else ""
+    try:
+        from_file = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        place = re.search(r" \(at line (\d+), column (\d+)\)", str(error))
+        line, column = map(int, place.groups()) if place else (text.count("\n") + 1, 1)
+        problem = str(error).replace(place[0], "") if place else error
+        raise InputError(f"this is not valid TOML: {problem}", file=file, line=line, column=column) from None
+    for key in ("store", "cache"):  # a path in the file is relative to the file
+        if file and isinstance(path := from_file.get(key), str) and "://" not in path and path != ":memory:":
+            from_file[key] = str(file.parent / Path(path).expanduser())
+
+    variables = {key: os.environ.get(f"KEPTWORD_{key.upper()}", "").strip() for key in _FROM_ENVIRONMENT}
+    from_environment = {key: value for key, value in variables.items() if value}
+    arguments = {key: value for key, value in given.items() if value is not None}
+    try:
+        return Settings.model_validate(from_file | from_environment | arguments)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        path, message = [str(step) for step in problem["loc"]], _describe(problem)
+        if path[0] in arguments:
+            raise InputError(f"{path[0]}: {message}") from None
+        if path[0] in from_environment:
+            raise InputError(f"KEPTWORD_{path[0].upper()}: {message}") from None
+        raise InputError(f"{'.'.join(path)}: {message}", file=file, line=_line_of(path, text)) from None
+
+
+def system_language() -> str:
+    name = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
+    try:
+        return language_code(name)
+    except InputError:
+        return DEFAULT_LANGUAGE
+
+
+def _describe(problem: Mapping[str, Any]) -> str:
+    if problem["type"] != "extra_forbidden":
+        return str(problem["msg"]).removeprefix("Value error, ")
+    table: Any = Settings
+    for step in problem["loc"][:-1]:
+        is_table = isinstance(table, type) and issubclass(table, BaseModel)
+        table = table.model_fields[step].annotation if is_table else table.__args__[1]
+    return f"there is no such setting.{did_you_mean(problem['loc'][-1], table.model_fields)}"
+
+
+def _line_of(path: list[str], text: str) -> int | None:
+    """TOML's parser keeps no places, so follow the path's keys through the text."""
+    position = None
+    for step in path:
+        if found := re.compile(rf"^[^#\n]*?(?<![\w-]){re.escape(step)}[\"']?\s*[=.\]]", re.MULTILINE).search(
+            text, position or 0
+        ):
+            position = found.start()
+    return None if position is None else text.count("\n", 0, position) + 1

@@ -1,0 +1,1 @@
+"""A turn: Plan proposes calls, Apply runs them, and Narrate tells what happened."""

@@ -1,0 +1,168 @@
+"""Gives a conversation one turn at a time, each exactly once, and sees to those that were interrupted."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from sqlalchemy import Connection
+
+from keptword.actions import approvals, ledger
+from keptword.actions.results import ActionResult
+from keptword.claims.languages import DEFAULT_LANGUAGE, detect_language, phrasebook
+from keptword.clock import Clock
+from keptword.errors import InputError
+from keptword.models.prompts import shorten
+from keptword.store.database import Store
+from keptword.store.leases import Lease, hold
+from keptword.store.tables import new_id
+from keptword.turns.briefs import Brief
+from keptword.turns.commands import is_command
+from keptword.turns.planner import Scene
+from keptword.turns.records import Call, Conversation, Entry, Progress, Recap, Step
+from keptword.turns.stages import Cast, Stages
+from keptword.turns.turn import CallFinished, OnEvent, Sentence, Turn, TurnFinished
+
+_RECAP_CHARACTERS = 2000
+
+
+@dataclass(slots=True)
+class _Opening:
+    """What a turn finds as it takes its conversation's lease."""
+
+    recent: list[Entry] = field(default_factory=list)
+    entry: Entry | None = None
+    is_repeat: bool = False
+    notes: list[tuple[int, ActionResult]] = field(default_factory=list)
+
+    @property
+    def recaps(self) -> list[Recap]:
+        return [entry.recap for entry in self.recent if entry.recap]
+
+    @property
+    def notes_told(self) -> int:
+        return max((recap.notes_told for recap in self.recaps), default=0)
+
+
+class Conversations:
+    def __init__(
+        self, store: Store, cast: Cast, clock: Clock, language: str | None, system_language: str
+    ) -> None:
+        self._store, self._cast, self._clock = store, cast, clock
+        self._chosen_language, self._system_language = language, system_language
+
+    async def ask(
+        self,
+        conversation: Conversation,
+        message: str,
+        request_id: str | None,
+        emit: OnEvent | None,
+        *,
+        wait: bool,
+    ) -> Turn:
+        def begin(connection: Connection, turn_id: str, previous: str | None) -> Progress:
+            return Progress(self._language(message, previous))
+
+        return await self._take(conversation, message, request_id, begin, emit, wait=wait)
+
+    async def answer(
+        self, user: str, action_id: str, emit: OnEvent | None, *, approved: bool, wait: bool
+    ) -> Turn:
+        with self._store.read() as connection:
+            approval = approvals.find(connection, user, action_id)
+        if approved and approval.call.name not in self._cast.repertoire.actions:
+            raise InputError(f'this assistant has no action "{approval.call.name}", so it cannot approve it')
+
+        def begin(connection: Connection, turn_id: str, previous: str | None) -> Progress:
+            approvals.settle(connection, user, action_id, approved=approved, turn_id=turn_id)
+            return Progress(self._language("", previous), [Step([Call(approval.call)])], approved)
+
+        return await self._take(Conversation(user, approval.conversation), "", None, begin, emit, wait=wait)
+
+    async def _take(
+        self,
+        conversation: Conversation,
+        message: str,
+        request_id: str | None,
+        begin: Callable[[Connection, str, str | None], Progress],
+        emit: OnEvent | None,
+        *,
+        wait: bool,
+    ) -> Turn:
+        opening = _Opening()
+
+        def open_turn(connection: Connection) -> None:
+            opening.recent = conversation.recent(connection)
+            opening.notes = list(
+                ledger.notes_after(connection, conversation.user, conversation.id, opening.notes_told)
+            )
+            if request_id is not None and (repeat := conversation.find(connection, request_id)):
+                if repeat.message != message:
+                    raise InputError(f'the request_id "{request_id}" was already used for another message')
+                opening.entry, opening.is_repeat = repeat, True
+                return
+            turn_id, number = new_id("turn"), opening.recent[-1].number + 1 if opening.recent else 0
+            previous = opening.recaps[-1].language if opening.recaps else None
+            opening.entry = Entry(number, turn_id, message, begin(connection, turn_id, previous))
+            conversation.begin(connection, opening.entry, request_id, self._clock())
+
+        name = f"conversation:{conversation.id}"
+        async with hold(self._store, conversation.user, name, first=open_turn, wait=wait) as lease:
+            turn = await self._complete(conversation, opening, lease, emit)
+        if emit:
+            emit(TurnFinished(turn))
+        return turn
+
+    async def _complete(
+        self, conversation: Conversation, opening: _Opening, lease: Lease, emit: OnEvent | None
+    ) -> Turn:
+        entry = opening.entry
+        assert entry is not None
+        if entry.progress is None:
+            with lease.read() as connection:
+                return _replay(conversation.load(connection, entry), emit)
+
+        updates = []
+        for stale in opening.recent:
+            if stale.progress is not None and stale.number != entry.number:
+                scene = Scene(stale.message, stale.progress.language, (), 0, ())
+                stages = Stages(self._cast, conversation, stale, scene, lease, None)
+                closed = await stages.run(resumed=True, abandon=True)
+                stale.recap = _recap(scene, stages.briefs, closed, opening.notes_told)
+                with lease.write() as connection:
+                    conversation.finish(connection, stale.number, closed, stale.recap)
+                updates += stages.briefs
+
+        say, actions = phrasebook(entry.progress.language), self._cast.repertoire.actions
+        updates += [Brief.of(late, actions.get(late.name), say) for _, late in opening.notes]
+        first_number = opening.recent[0].number if opening.recent else 0
+        scene = Scene(entry.message, say.language, opening.recaps, first_number, updates)
+        stages = Stages(self._cast, conversation, entry, scene, lease, emit)
+        turn = await stages.run(resumed=opening.is_repeat)
+        told = opening.notes[-1][0] if opening.notes else opening.notes_told
+        with lease.write(release=True) as connection:
+            conversation.finish(connection, entry.number, turn, _recap(scene, stages.briefs, turn, told))
+        return turn
+
+    def _language(self, message: str, previous: str | None) -> str:
+        """Latin letters say little: commands, names and "ok" are written in them in any language."""
+        written = detect_language(message)
+        if written not in (None, DEFAULT_LANGUAGE):
+            return str(written)
+        in_english = not is_command(message, self._cast.repertoire.commands) and detect_language(
+            message, at_least=2 if previous else 1
+        )
+        return self._chosen_language or in_english or previous or self._system_language
+
+
+def _recap(scene: Scene, briefs: list[Brief], turn: Turn, notes_told: int) -> Recap:
+    message, reply = (shorten(text, _RECAP_CHARACTERS) for text in (scene.message, turn.reply))
+    kept, updates = ([brief.shortened() for brief in group] for group in (briefs, scene.updates))
+    return Recap(message, scene.language, kept, updates, reply, notes_told)
+
+
+def _replay(turn: Turn, emit: OnEvent | None) -> Turn:
+    if emit:
+        receipts = {call.action_id: receipt for call, receipt in zip(turn.calls, turn.receipts, strict=True)}
+        for result in turn.results:
+            emit(CallFinished(result, receipts[result.action_id]))
+        emit(Sentence(turn.reply))
+    return turn

@@ -1,0 +1,65 @@
+"""The worked examples that open the prompts of Plan and Narrate. A small model is lost without them."""
+
+import functools
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any, TypeVar
+
+from keptword.claims.languages import DEFAULT_LANGUAGE, detect_language
+from keptword.turns.toolkit import Example, Repertoire
+
+_MOST_PLANS = 24  # they must leave room in a context of 4,096 tokens
+
+Calls = Sequence[tuple[str, Mapping[str, Any]]]
+
+
+@dataclass(frozen=True, slots=True)
+class PlanExample:
+    message: str
+    intent: str
+    calls: Calls = ()
+
+
+E = TypeVar("E", PlanExample, Example)
+
+
+def intent_of(calls: Calls, repertoire: Repertoire, message: str) -> str:
+    if any(repertoire.changes(name) for name, _ in calls):
+        return "command"
+    return "question" if calls or message.rstrip().endswith(("?", "？")) else "chat"
+
+
+def plan_examples(repertoire: Repertoire, language: str) -> list[PlanExample]:
+    def example(message: str, calls: Calls) -> PlanExample:
+        return PlanExample(message, intent_of(calls, repertoire, message), calls)
+
+    by_action = [
+        [example(message, [(action.name, args)]) for message, args in action.examples.items()]
+        for action in repertoire.actions.values()
+    ]
+    # Dealt out like cards: a model leans toward a tool that it has just seen several times.
+    own = [dealt for hand in zip_longest(*by_action) for dealt in hand if dealt]
+    own += [example(e.message, e.calls) for e in repertoire.examples if e.calls is not None]
+    stand_ins = [PlanExample(**fields) for fields in _bundled()["stand_in"]]
+    no_calls = [PlanExample(**fields) for fields in _bundled()["plan"]]
+    return _for_language(no_calls + (own or stand_ins), language, _MOST_PLANS)
+
+
+def narrate_examples(repertoire: Repertoire, language: str) -> list[Example]:
+    own = [example for example in repertoire.examples if example.reply]
+    return _for_language(own or [Example(**fields) for fields in _bundled()["narrate"]], language, None)
+
+
+def _for_language(examples: Iterable[E], language: str, most: int | None) -> list[E]:
+    """English first, so that every language shares that part of the prefix cache."""
+    tagged = [(detect_language(example.message) or DEFAULT_LANGUAGE, example) for example in examples]
+    wanted = dict.fromkeys((DEFAULT_LANGUAGE, language))
+    return [example for code in wanted for example in [e for tag, e in tagged if tag == code][:most]]
+
+
+@functools.cache
+def _bundled() -> dict[str, list[dict[str, Any]]]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))

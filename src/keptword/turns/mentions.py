@@ -1,0 +1,86 @@
+"""Whether a text mentions a value: by any of its names, with a slip of the finger, or in words."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from keptword.actions.names import match_names, name_key
+
+_HAN = re.compile(r"[\u3400-\u9fff]")
+_WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
+# Before "key", these say nothing of which key.
+_NEUTRAL = frozenset(
+    {"the", "a", "an", "my", "that", "this", "your", "some", "to", "up", "old", "little", "other"}
+)
+_UNITS = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_NUMERALS = {
+    **{word: value for value, word in enumerate(_UNITS.split())},
+    **{word: 20 + 10 * index for index, word in enumerate(_TENS.split())},
+    **{char: value for value, char in enumerate("零一二三四五六七八九")},
+    "两": 2,
+}
+_SCALES = {"hundred": 100, "thousand": 1000, "十": 10, "百": 100, "千": 1000}
+
+
+def mentions(text: str, value: str | float, names: Sequence[Sequence[str]]) -> bool:
+    """`names` holds, for each known thing, all the names that it goes by."""
+    text = unicodedata.normalize("NFKC", text).casefold()
+    if not isinstance(value, str):
+        return abs(value) in set(_numbers(text))
+    words = _WORD.findall(text)
+    known = (
+        match_names(value, {str(index): group for index, group in enumerate(names)})
+        if not value.isdigit()
+        else []
+    )
+    return any(
+        _names_it(words, name) for name in (value, *(name for index in known for name in names[int(index)]))
+    )
+
+
+def _names_it(words: list[str], name: str) -> bool:
+    wanted = _WORD.findall(" ".join(name_key(name)))
+    if not wanted:
+        return False
+    if _HAN.search(name):
+        return "".join(wanted) in "".join(words)
+    if "".join(wanted) in words or all(any(_same(word, part) for word in words) for part in wanted):
+        return True
+    # "the key" names the brass key; "the iron key" does not.
+    is_phrase = len(wanted) > 1 and all(part.isalpha() for part in wanted) and "@" not in name
+    return is_phrase and any(
+        _same(word, wanted[-1]) and (index < 2 or words[index - 1] in _NEUTRAL)
+        for index, word in enumerate(words)
+    )
+
+
+def _same(word: str, wanted: str) -> bool:
+    if word == wanted or not (word.isalpha() and wanted.isalpha()):
+        return word == wanted
+    if wanted in (f"{word}s", f"{word}es") or word in (f"{wanted}s", f"{wanted}es"):
+        return True
+    if word[0] != wanted[0] or abs(len(word) - len(wanted)) > 1:
+        return False
+    swaps = (wanted[:i] + wanted[i + 1] + wanted[i] + wanted[i + 2 :] for i in range(len(wanted) - 1))
+    shorter, longer = sorted((word, wanted), key=len)
+    slips = (longer[:i] + longer[i + 1 :] for i in range(len(longer)))
+    return word in swaps or (len(shorter) > 3 and shorter in slips)
+
+
+def _numbers(text: str) -> Iterator[float]:
+    for digits in re.findall(r"\d+(?:,\d{3})*(?:\.\d+)?", text):
+        yield float(digits.replace(",", ""))
+    total = part = 0
+    counting = False
+    for word in [*_WORD.findall(text), ""]:
+        if word in _NUMERALS:
+            part, counting = part + _NUMERALS[word], True
+        elif word in _SCALES:
+            total, part, counting = total + (part or 1) * _SCALES[word], 0, True
+        elif counting and not (word == "and" and total and not part):
+            yield total + part
+            total, part, counting = 0, 0, False

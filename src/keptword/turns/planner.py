@@ -1,0 +1,121 @@
+"""Plan: asks the model which calls a message stands for."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from keptword.claims.languages import phrasebook
+from keptword.jsonable import to_jsonable
+from keptword.models.gateway import Framing, Models
+from keptword.models.meter import Tab
+from keptword.models.prompts import Exchange, quote, shorten
+from keptword.turns.briefs import Brief
+from keptword.turns.examples import Calls, intent_of, plan_examples
+from keptword.turns.grounding import Grounds
+from keptword.turns.plan import INTENTS, PLAN, PlanInput
+from keptword.turns.proposals import read_call
+from keptword.turns.records import Recap, Step
+from keptword.turns.toolkit import Repertoire, Situation
+from keptword.turns.tools import plan_schema, tool_line
+
+_EARLIER_CHARACTERS = 400
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    """What both model calls of a turn start from."""
+
+    message: str
+    language: str
+    history: Sequence[Recap]
+    first_number: int
+    updates: Sequence[Brief]
+    """What has been learnt since the last turn about earlier actions."""
+
+
+class Planner:
+    def __init__(self, models: Models, repertoire: Repertoire) -> None:
+        self._models, self._repertoire = models, repertoire
+        self._examples: dict[str, list[Exchange]] = {}
+
+    async def plan(
+        self, scene: Scene, situation: Situation, steps: Sequence[Sequence[Brief]], tab: Tab
+    ) -> Step:
+        """`steps` holds what this turn's earlier plans came to."""
+        profile = self._models.profile_of(PLAN)
+        last = scene.history[-1] if scene.history else None
+        given = PlanInput(
+            tools=self._tools,
+            instructions=self._repertoire.instructions,
+            intents=", ".join(self._intents),
+            situation=situation.text,
+            message=scene.message,
+            **_following(last, scene.updates),
+        )
+        taken = []
+        for briefs in steps:
+            taken.append(Exchange(asdict(given), self._reply(_calls_of(briefs), scene.message, more=True)))
+            results = [brief.line(profile.output_characters) for brief in briefs]
+            given = replace(given, earlier=(), last_reply="", situation="", results=results)
+        framing = Framing(
+            self._examples_in(scene.language), self._history(scene), scene.first_number, taken, self._schema
+        )
+        plan = (await self._models.call(PLAN, given, tab, framing)).value
+        calls = [read_call(proposed) for proposed in plan.tool_calls]
+        if profile.grounding:
+            so_far = [brief for briefs in steps for brief in briefs]
+            grounds = Grounds(scene.message, plan.intent, so_far, scene.history, situation.names)
+            calls = grounds.vet(calls, self._repertoire.actions, phrasebook(scene.language))
+        return Step(calls, more=plan.more and bool(calls))
+
+    @functools.cached_property
+    def _intents(self) -> Sequence[str]:
+        return INTENTS if self._models.profile_of(PLAN).grounding else ()
+
+    @functools.cached_property
+    def _tools(self) -> list[str]:
+        return [tool_line(action) for action in self._repertoire.actions.values()] or ["(none)"]
+
+    @functools.cached_property
+    def _schema(self) -> dict[str, Any]:
+        return plan_schema(self._repertoire.actions.values(), self._intents)
+
+    def _examples_in(self, language: str) -> list[Exchange]:
+        if language not in self._examples:
+            self._examples[language] = [
+                Exchange({"message": e.message}, self._reply(e.calls, e.message, e.intent))
+                for e in plan_examples(self._repertoire, language)
+                # A strong model needs no stand-ins, and might call their tools.
+                if self._intents or all(name in self._repertoire.actions for name, _ in e.calls)
+            ]
+        return self._examples[language]
+
+    def _history(self, scene: Scene) -> list[Exchange]:
+        return [
+            Exchange(
+                {"message": recap.message, **_following(previous, recap.updates)},
+                self._reply(_calls_of(recap.briefs) if recap.message else (), recap.message),
+            )
+            for previous, recap in zip([None, *scene.history], scene.history, strict=False)
+        ]
+
+    def _reply(self, calls: Calls, message: str, intent: str = "", *, more: bool = False) -> str:
+        """The reply that would have proposed these calls."""
+        opening = {"intent": intent or intent_of(calls, self._repertoire, message)} if self._intents else {}
+        proposed = [{"tool": name, "args": to_jsonable(args)} for name, args in calls]
+        return quote(opening | {"tool_calls": proposed} | ({"continue": True} if more else {}))
+
+
+def _calls_of(briefs: Sequence[Brief]) -> Calls:
+    return [(brief.name, brief.args) for brief in briefs]
+
+
+def _following(previous: Recap | None, updates: Sequence[Brief] = ()) -> dict[str, Any]:
+    """What a message comes after."""
+    briefs = [*(previous.briefs if previous else ()), *updates]
+    is_news = previous is not None and previous.reply not in (brief.receipt for brief in briefs)
+    return {
+        "earlier": [brief.line(_EARLIER_CHARACTERS) for brief in briefs],
+        "last_reply": shorten(previous.reply, _EARLIER_CHARACTERS) if previous and is_news else "",
+    }

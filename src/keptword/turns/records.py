@@ -1,0 +1,145 @@
+"""Turns in the store: how far each has come, what it came to, and what later turns see of it."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, Row, bindparam, select
+
+from keptword.actions.ledger import results_of
+from keptword.actions.results import ActionInput
+from keptword.store.tables import turns
+from keptword.turns.briefs import Brief
+from keptword.turns.turn import Turn
+
+RECENT_TURNS = 24
+
+_conversation = (turns.c.user_id == bindparam("user")) & (
+    turns.c.conversation_id == bindparam("conversation")
+)
+_numbered = _conversation & (turns.c.number == bindparam("turn"))
+_ROWS = select(*(turns.c[name] for name in ("number", "turn_id", "user_input", "progress", "recap")))
+_RECENT = _ROWS.where(_conversation).order_by(turns.c.number.desc()).limit(RECENT_TURNS)
+_BY_REQUEST = _ROWS.where(_conversation & (turns.c.request_id == bindparam("request")))
+_OUTCOME = select(turns.c.outcome).where(_numbered)
+_INSERT, _UPDATE = turns.insert(), turns.update().where(_numbered)
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A proposed call. One with a `refusal`, a code and a message, is recorded and never run."""
+
+    given: ActionInput
+    refusal: tuple[str, str] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One reply of Plan."""
+
+    calls: Sequence[Call]
+    more: bool = False
+
+
+@dataclass(slots=True)
+class Progress:
+    """On disk before any call runs, so that another process can take the turn up."""
+
+    language: str
+    steps: list[Step] = field(default_factory=list)
+    approved: bool | None = None
+    """The person's answer, in a turn that settles an approval."""
+
+    def to_json(self) -> dict[str, Any]:
+        steps = [
+            {"calls": [[call.given.to_json(), call.refusal] for call in step.calls], "more": step.more}
+            for step in self.steps
+        ]
+        return {"language": self.language, "steps": steps, "approved": self.approved}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Progress":
+        steps = [
+            Step([Call(ActionInput(**given), refusal) for given, refusal in step["calls"]], step["more"])
+            for step in stored["steps"]
+        ]
+        return cls(stored["language"], steps, stored["approved"])
+
+
+@dataclass(frozen=True, slots=True)
+class Recap:
+    """An earlier turn. Its briefs were made from the ledger, never from what a model said."""
+
+    message: str
+    language: str
+    briefs: Sequence[Brief]
+    updates: Sequence[Brief]
+    """What that turn learnt about still earlier actions."""
+    reply: str
+    notes_told: int
+    """The last late note that this conversation has been told of."""
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Recap":
+        return cls(
+            **stored | {key: [Brief(**brief) for brief in stored[key]] for key in ("briefs", "updates")}
+        )
+
+
+@dataclass(slots=True)
+class Entry:
+    number: int
+    turn_id: str
+    message: str
+    progress: Progress | None
+    """None once it has finished."""
+    recap: Recap | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    user: str
+    id: str
+
+    def recent(self, connection: Connection) -> list[Entry]:
+        """The latest turns, oldest first."""
+        return [_entry(row) for row in connection.execute(_RECENT, self._key())][::-1]
+
+    def find(self, connection: Connection, request_id: str) -> Entry | None:
+        row = connection.execute(_BY_REQUEST, self._key() | {"request": request_id}).first()
+        return None if row is None else _entry(row)
+
+    def load(self, connection: Connection, entry: Entry) -> Turn:
+        stored = connection.execute(_OUTCOME, self._key() | {"turn": entry.number}).scalar_one()
+        return Turn.from_stored(stored, results_of(connection, entry.turn_id))
+
+    def begin(self, connection: Connection, entry: Entry, request_id: str | None, at: datetime) -> None:
+        assert entry.progress is not None
+        row = {"number": entry.number, "turn_id": entry.turn_id, "request_id": request_id, "started_at": at}
+        contents = {"user_input": entry.message, "progress": entry.progress.to_json()}
+        connection.execute(_INSERT, {"user_id": self.user, "conversation_id": self.id} | row | contents)
+
+    def save_progress(self, connection: Connection, number: int, progress: Progress) -> None:
+        connection.execute(_UPDATE, self._key() | {"turn": number, "progress": progress.to_json()})
+
+    def finish(self, connection: Connection, number: int, turn: Turn, recap: Recap) -> None:
+        ending = {"progress": {}, "outcome": turn.to_stored(), "recap": asdict(recap)}
+        connection.execute(_UPDATE, self._key() | {"turn": number} | ending)
+
+    def _key(self) -> dict[str, object]:
+        return {"user": self.user, "conversation": self.id}
+
+
+def latest_conversation(connection: Connection, user: str, prefix: str = "") -> str | None:
+    mine = (turns.c.user_id == user) & turns.c.conversation_id.startswith(prefix, autoescape=True)
+    latest: str | None = connection.scalar(
+        select(turns.c.conversation_id).where(mine).order_by(turns.c.started_at.desc()).limit(1)
+    )
+    return latest
+
+
+def _entry(row: Row) -> Entry:  # type: ignore[type-arg]
+    if row.recap is None:
+        return Entry(row.number, row.turn_id, row.user_input, Progress.from_json(row.progress))
+    return Entry(row.number, row.turn_id, row.user_input, None, Recap.from_json(row.recap))

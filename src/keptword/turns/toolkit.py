@@ -1,0 +1,107 @@
+"""Actions that belong together, with what a model needs to know about them."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from keptword.actions.context import Context
+from keptword.actions.definition import Action
+from keptword.claims.facts import Fact
+from keptword.errors import InputError, StoreError
+from keptword.jsonable import to_jsonable
+
+logger = logging.getLogger("keptword")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Situation:
+    """How things stand, as far as the person may know."""
+
+    text: str = ""
+    """What Plan and Narrate are told. Keep it short: no cache can serve it."""
+    summary: Mapping[str, Any] = field(default_factory=dict)
+    """The turn's `state_summary`."""
+    facts: Sequence[Fact] = ()
+    """What the check holds the reply to."""
+    names: Sequence[Sequence[str]] = ()
+    """For each thing that an argument may name, all of its names."""
+    finished: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Example:
+    """A whole turn as it should go. A small model copies its manner."""
+
+    message: str
+    calls: Sequence[tuple[str, Mapping[str, Any]]] | None = None
+    """The plan, as names with their arguments. Given this, Plan sees the example."""
+    results: Sequence[tuple[str, str]] = ()
+    """For each call, its name with its status, and its receipt: `("move success", "You moved…")`."""
+    situation: str = ""
+    """After the calls."""
+    reply: str = ""
+    """Given this, Narrate sees the example."""
+
+
+@dataclass(frozen=True)
+class Toolkit:
+    """Give it to an assistant as `actions=`, alone or in a list."""
+
+    actions: Sequence[Callable[..., Any]]
+    instructions: str = field(default="", kw_only=True)
+    situation: Callable[[Context], Situation] | None = field(default=None, kw_only=True)
+    """Called before Plan and after Apply. It reads state, and should be quick."""
+    examples: Sequence[Example] = field(default=(), kw_only=True)
+
+
+Actions = Toolkit | Iterable[Callable[..., Any] | Toolkit]
+
+
+class Repertoire:
+    """Everything that one assistant can do."""
+
+    def __init__(self, given: Actions, instructions: str) -> None:
+        self.members = members = [given] if isinstance(given, Toolkit) or callable(given) else list(given)
+        self._toolkits = [member for member in members if isinstance(member, Toolkit)]
+        self.instructions = "\n".join(
+            filter(None, [*(kit.instructions for kit in self._toolkits), instructions])
+        )
+        self.examples = [example for toolkit in self._toolkits for example in toolkit.examples]
+        self.actions: dict[str, Action[..., Any]] = {}
+        self.commands: dict[str, Action[..., Any]] = {}
+        for action in _flatten(members):
+            _ = action.signature  # a fault in its definition shows now, not in the middle of a turn
+            if self.actions.setdefault(action.name, action) is not action:
+                raise InputError(f'two actions are named "{action.name}". Rename one with @action(name="…").')
+            if action.command and self.commands.setdefault(action.command, action) is not action:
+                raise InputError(f"two actions have the command /{action.command}")
+
+    def changes(self, name: str) -> bool:
+        """A call to an action that does not exist counts too: it may have stood for a change."""
+        return name not in self.actions or not self.actions[name].read_only
+
+    def situation(self, context: Context) -> Situation:
+        parts = []
+        for toolkit in self._toolkits:
+            try:
+                parts += [toolkit.situation(context)] if toolkit.situation else []
+            except StoreError:
+                raise
+            except Exception:  # the person must still hear what their actions did
+                logger.exception("A toolkit's situation function failed. The turn goes on without it.")
+        return Situation(
+            text=" ".join(part.text for part in parts).strip(),
+            summary=to_jsonable({key: value for part in parts for key, value in part.summary.items()}),
+            facts=[fact for part in parts for fact in part.facts],
+            names=[names for part in parts for names in part.names],
+            finished=any(part.finished for part in parts),
+        )
+
+
+def _flatten(members: Iterable[Callable[..., Any] | Toolkit]) -> Iterator[Action[..., Any]]:
+    for member in members:
+        if isinstance(member, Toolkit):
+            yield from _flatten(member.actions)
+        else:
+            yield member if isinstance(member, Action) else Action(member)

@@ -1,0 +1,127 @@
+"""A finished turn, and the events on the way to it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from keptword.actions.results import ActionInput, ActionResult, Status
+from keptword.claims.verdict import Violation, ViolationKind
+from keptword.models.costs import Usage
+
+Mode = Literal["checked", "strict", "unchecked"]
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    outcome: Literal["passed", "repaired", "replaced"] | None
+    """None in unchecked mode."""
+    violations: Sequence[Violation] = ()
+    """The sentences that were held back."""
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    turn_id: str
+    conversation_id: str
+    reply: str
+    calls: list[ActionInput]
+    """What Plan proposed."""
+    results: list[ActionResult]
+    receipts: list[str]
+    """One for each call, in their order."""
+    pending_approvals: list[ActionInput]
+    check: Check
+    usage: Usage
+    state_summary: dict[str, Any] = field(default_factory=dict)
+    finished: bool = False
+    """The conversation has reached its end, as a game that is won has."""
+    error: str | None = None
+    """Why a model call failed, if one did."""
+
+    def __str__(self) -> str:
+        return self.reply
+
+    def to_json(self) -> dict[str, Any]:
+        """The turn for other programs. It leaves out the text of unexpected exceptions."""
+        changes = [r for r in self.results if r.status is Status.SUCCESS and not r.metadata.read_only]
+        return {
+            "turn_id": self.turn_id,
+            "conversation_id": self.conversation_id,
+            "assistant_text": self.reply,
+            "tool_calls": [{"id": c.action_id, "tool": c.name, "args": c.args} for c in self.calls],
+            "tool_results": [result.redacted().to_json() for result in self.results],
+            "applied_actions": [
+                {
+                    "tool": r.name,
+                    "args": r.args,
+                    "result": r.output,
+                    "timestamp": r.metadata.ended_at.isoformat(),
+                }
+                for r in changes
+            ],
+            "receipts": self.receipts,
+            "state_summary": self.state_summary,
+            "check": {
+                "outcome": self.check.outcome,
+                "violations": [asdict(v) for v in self.check.violations],
+            },
+            "pending_approvals": [call.to_json() for call in self.pending_approvals],
+            "usage": asdict(self.usage),
+            "finished": self.finished,
+            "error": self.error,
+        }
+
+    def to_stored(self) -> dict[str, Any]:
+        """Its JSON without the results, which the ledger has."""
+        return {k: v for k, v in self.to_json().items() if k not in ("tool_results", "applied_actions")}
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any], results: list[ActionResult]) -> "Turn":
+        held_back = [
+            Violation(**v | {"kind": ViolationKind(v["kind"])}) for v in stored["check"]["violations"]
+        ]
+        return cls(
+            turn_id=stored["turn_id"],
+            conversation_id=stored["conversation_id"],
+            reply=stored["assistant_text"],
+            calls=[ActionInput(call["id"], call["tool"], call["args"]) for call in stored["tool_calls"]],
+            results=results,
+            receipts=stored["receipts"],
+            pending_approvals=[ActionInput(**call) for call in stored["pending_approvals"]],
+            check=Check(stored["check"]["outcome"], tuple(held_back)),
+            usage=Usage(**stored["usage"]),
+            state_summary=stored["state_summary"],
+            finished=stored["finished"],
+            error=stored["error"],
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class CallStarted:
+    call: ActionInput
+    type: Literal["call"] = "call"
+
+
+@dataclass(frozen=True, slots=True)
+class CallFinished:
+    result: ActionResult
+    receipt: str
+    type: Literal["result"] = "result"
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """A piece of the reply that has passed the check. Joined, the pieces are the reply."""
+
+    text: str
+    type: Literal["sentence"] = "sentence"
+
+
+@dataclass(frozen=True, slots=True)
+class TurnFinished:
+    turn: Turn
+    type: Literal["turn"] = "turn"
+
+
+Event = CallStarted | CallFinished | Sentence | TurnFinished
+OnEvent = Callable[[Event], None]

@@ -1,0 +1,108 @@
+"""A game in progress: where everything is, over the state of its conversation."""
+
+import copy
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from keptword.claims.languages import phrasebook
+from keptword.world.model import Area, Named, World
+
+PHRASES = Path(__file__).with_name("languages")
+
+_MOST_UNDOS = 20
+
+
+class Board:
+    """Only what differs from the file is stored, so a saved game outlives edits to its world."""
+
+    def __init__(self, world: World, state: dict[str, Any], language: str) -> None:
+        self.world, self.say = world, phrasebook(language, PHRASES)
+        self._state, self._key = state, f"world:{world.name}"
+        self._saved: dict[str, Any] = state.get(self._key, {})
+
+    @property
+    def here(self) -> Area:
+        start = self.world.areas[self.world.actors[self.world.player].position]
+        return self.world.areas.get(self._now("position", ""), start)
+
+    @property
+    def came_from(self) -> str:
+        return str(self._now("came_from", ""))
+
+    @property
+    def carried(self) -> dict[str, int]:
+        return self._existing(self._now("carried", self.world.actors[self.world.player].inventory))
+
+    @property
+    def floor(self) -> dict[str, int]:
+        return self._existing(self._now(f"floor:{self.here.id}", self.here.items))
+
+    @property
+    def is_won(self) -> bool:
+        return self.here.id == self.world.goal
+
+    def position_of(self, actor: str) -> str:
+        return self.here.id if actor == self.world.player else self.world.actors[actor].position
+
+    def hp_of(self, actor: str) -> int:
+        return int(self._now(f"hp:{actor}", self.world.actors[actor].hp))
+
+    def is_locked(self, end: str) -> bool:
+        key = self.here.exits[end]
+        return key is not None and key not in self.carried
+
+    def change(self, **changes: object) -> None:
+        """Make one change that `undo` can take back."""
+        now, undos = self._saved.get("now", {}), self._saved.get("undos", [])
+        before = {key: copy.deepcopy(now.get(key)) for key in changes}
+        self._saved = self._state[self._key] = {
+            "now": now | changes,
+            "undos": [*undos, before][-_MOST_UNDOS:],
+        }
+
+    def undo(self) -> bool:
+        if not self._saved.get("undos"):
+            return False
+        restored = self._saved["now"] | self._saved["undos"].pop()
+        self._saved["now"] = {key: value for key, value in restored.items() if value is not None}
+        return True
+
+    def name(self, thing: Named) -> str:
+        return thing.name_in(self.say.language)
+
+    def list_items(self, counts: Mapping[str, int]) -> str:
+        names = ((self.name(self.world.items[id]), count) for id, count in counts.items())
+        return self.say("comma").join(name if count == 1 else f"{name} ×{count}" for name, count in names)
+
+    def list_exits(self) -> str:
+        names = ((self.name(self.world.areas[end]), self.is_locked(end)) for end in self.here.exits)
+        listed = self.say("comma").join(
+            self.say("shut", area=name) if locked else name for name, locked in names
+        )
+        return self.say("exits", exits=listed) if listed else self.say("no_exits")
+
+    def list_carried(self) -> str:
+        return (
+            self.say("carrying", items=self.list_items(self.carried))
+            if self.carried
+            else self.say("empty_handed")
+        )
+
+    def surroundings(self) -> str:
+        """What the player sees on looking round."""
+        actors = self.world.actors.values()
+        others = [self.name(a) for a in actors if a.id != self.world.player and a.position == self.here.id]
+        parts = [
+            self.here.description,
+            self.floor and self.say("items_here", items=self.list_items(self.floor)),
+            others and self.say("others_here", actors=self.say("comma").join(others)),
+            self.say("won") if self.is_won else self.list_exits(),
+        ]
+        return self.say.join(part for part in parts if part)
+
+    def _now(self, key: str, at_first: Any) -> Any:
+        return self._saved.get("now", {}).get(key, at_first)
+
+    def _existing(self, counts: Mapping[str, int]) -> dict[str, int]:
+        return {id: count for id, count in counts.items() if count > 0 and id in self.world.items}

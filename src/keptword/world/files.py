@@ -1,0 +1,88 @@
+"""Finds a world's file, reads it, and says what is wrong with it."""
+
+from collections import defaultdict
+from os import PathLike
+from pathlib import Path
+
+from keptword.errors import InputError, did_you_mean
+from keptword.world.formats import read_campaign, read_own
+from keptword.world.model import World
+from keptword.world.reading import Reader
+from keptword.yaml_file import FileLimits, Finding, YamlMap, load_yaml
+
+_BUNDLED = Path(__file__).with_name("bundled")
+
+
+def find_world(name: str | PathLike[str]) -> Path:
+    bundled = {file.stem: file for file in sorted(_BUNDLED.glob("*.yaml"))}
+    if Path(name).is_file() or (Path(name).exists() and str(name) not in bundled):
+        return Path(name)
+    if str(name) not in bundled:
+        hint = did_you_mean(str(name), bundled) or f" The bundled worlds are: {', '.join(bundled)}."
+        raise InputError(f"no such file.{hint}", file=name)
+    return bundled[str(name)]
+
+
+def is_world(top: object) -> bool:
+    return isinstance(top, YamlMap) and bool({"areas", "map", "actors"} & top.keys())
+
+
+def read_world(name: str | PathLike[str], limits: FileLimits) -> tuple[World, list[Finding]]:
+    """A world that can be played, and its warnings. Raises its first error."""
+    path = find_world(name)
+    world, read = _read(load_yaml(path, limits), str(path))
+    for finding in sorted(read.findings, key=lambda finding: finding.line or 0):
+        if finding.severity == "error":
+            raise finding.as_error()
+    return world, read.findings
+
+
+def lint_world(top: object, file: str) -> list[Finding]:
+    world, read = _read(top, file)
+    if not any(finding.severity == "error" for finding in read.findings):
+        _check_ways(world, read)
+    return sorted(read.findings, key=lambda finding: (finding.line or 0, finding.column or 0))
+
+
+def _read(top: object, file: str) -> tuple[World, Reader]:
+    if not isinstance(top, YamlMap) or not is_world(top):
+        raise InputError('this is not a world: it has no "areas" and no "actors"', file=file, line=1)
+    read = Reader(file)
+    world = read_campaign(top, read) if "map" in top and "areas" not in top else read_own(top, read)
+    return world, read
+
+
+def _check_ways(world: World, read: Reader) -> None:
+    reached, shut = _explore(world)
+    lies_in = {item: area.id for area in world.areas.values() for item in area.items}
+    for key, ends in shut.items():
+        for end in (end for end in dict.fromkeys(ends) if end not in reached):
+            if key not in lies_in:
+                where = "lies nowhere"
+            elif lies_in[key] in _explore(world, holding=key)[0]:
+                where = f'is locked behind its own door, in "{lies_in[key]}"'
+            else:
+                where = f'is in "{lies_in[key]}", which cannot be reached'
+            read.report(read.area_places[end], f'the way into "{end}" requires "{key}", which {where}')
+    start = world.actors[world.player].position
+    for id in (id for id in world.areas if id not in reached):
+        what = "the goal" if id == world.goal else "the area"
+        message = f'{what} "{id}" is unreachable from "{start}", where the player starts'
+        read.report(read.area_places[id], message, "error" if id == world.goal else "warning")
+
+
+def _explore(world: World, holding: str = "") -> tuple[set[str], dict[str, list[str]]]:
+    """The areas that the player can reach, and, by the key that it lacks, each way that stays shut."""
+    player = world.actors[world.player]
+    reached, held, frontier = set[str](), {*player.inventory, holding}, [player.position]
+    shut: dict[str, list[str]] = defaultdict(list)
+    while frontier:
+        if (id := frontier.pop()) in reached:
+            continue
+        reached.add(id)
+        for item in world.areas[id].items:
+            held.add(item)
+            frontier += shut.pop(item, [])
+        for end, key in world.areas[id].exits.items():
+            (frontier if key is None or key in held else shut[key]).append(end)
+    return reached, shut

@@ -1,0 +1,50 @@
+"""A world as its file describes it. Nothing here changes during a game."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from keptword.claims.languages import DEFAULT_LANGUAGE, detect_language
+
+
+@dataclass(frozen=True, kw_only=True)
+class Named:
+    id: str
+    name: str
+    aliases: tuple[str, ...] = ()
+    description: str = ""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.name, *self.aliases)
+
+    def name_in(self, language: str) -> str:
+        """An alias in another script serves as the name in that language."""
+        if language == DEFAULT_LANGUAGE:
+            return self.name
+        return next((name for name in self.names if detect_language(name) == language), self.name)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Area(Named):
+    exits: dict[str, str | None] = field(default_factory=dict)
+    """Each area that it leads to, with the item that the way requires."""
+    items: Mapping[str, int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Actor(Named):
+    position: str
+    hp: int
+    max_hp: int
+    inventory: Mapping[str, int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class World:
+    name: str
+    description: str
+    areas: Mapping[str, Area]
+    items: Mapping[str, Named]
+    actors: Mapping[str, Actor]
+    player: str
+    goal: str | None
