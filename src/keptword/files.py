@@ -20,13 +20,14 @@ def read_text(path: str | PathLike[str], *, limit: int = 5 * MEGABYTE) -> str:
         raise InputError(f"cannot be read: {error.strerror}", file=path) from None
     if len(data) > limit:
         raise InputError(f"is larger than the limit of {limit / MEGABYTE:g} MB", file=path)
-    text = _decode(data)
+    text = decode(data)
     if text is None or "\0" in text:
         raise InputError("is not text. Save it as UTF-8.", file=path)
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _decode(data: bytes) -> str | None:
+def decode(data: bytes) -> str | None:
+    """Text in whichever common encoding it has. None if it has none."""
     if b"\0" not in data:
         try:
             return data.decode()

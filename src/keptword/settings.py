@@ -65,6 +65,13 @@ class Limits(Table):
     file_megabytes: PositiveFloat = 5
     file_depth: int = Field(default=64, ge=1, le=200)
 
+    def check_message(self, text: object) -> None:
+        if not isinstance(text, str):
+            raise InputError(f"a message must be text, not {type(text).__name__}")
+        if len(text) > self.message_characters:
+            sizes = f"it has {len(text):,} characters, and the limit is {self.message_characters:,}"
+            raise InputError(f"the message is too long: {sizes}")
+
     @property
     def files(self) -> FileLimits:
         return FileLimits(int(self.file_megabytes * MEGABYTE), self.file_depth)
@@ -137,8 +144,8 @@ def load_settings(**given: object) -> Settings:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         place = re.search(r" \(at line (\d+), column (\d+)\)", str(error))
         line, column = map(int, place.groups()) if place else (text.count("\n") + 1, 1)
-        problem = str(error).replace(place[0], "") if place else error
-        raise InputError(f"this is not valid TOML: {problem}", file=file, line=line, column=column) from None
+        why = str(error).replace(place[0], "") if place else error
+        raise InputError(f"this is not valid TOML: {why}", file=file, line=line, column=column) from None
     for key in ("store", "cache"):  # a path in the file is relative to the file
         if file and isinstance(path := from_file.get(key), str) and "://" not in path and path != ":memory:":
             from_file[key] = str(file.parent / Path(path).expanduser())

@@ -3,14 +3,19 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from uuid import UUID
 
 from keptword.actions.runtime import Runtime
 from keptword.clock import Clock
+from keptword.errors import InputError
+from keptword.jsonable import storable
 from keptword.models.gateway import Models
 from keptword.models.meter import Meter
 from keptword.models.roster import ModelChoice, Roster
-from keptword.settings import Settings
+from keptword.settings import Settings, system_language
 from keptword.store.database import Store
+
+_LONGEST_ID = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +25,22 @@ class Wiring:
     store: Store
     models: Models
     runtime: Runtime
+
+    @property
+    def language(self) -> str:
+        """For text that answers no message."""
+        return self.settings.lang or system_language()
+
+    def person(self, user: str | None = None) -> str:
+        return checked_id("user", self.settings.person if user is None else user)
+
+
+def checked_id(name: str, value: object) -> str:
+    """Databases number their users, and UUIDs name requests, so those will do as well as text."""
+    text = str(value) if type(value) in (int, UUID) else value
+    if not isinstance(text, str) or not 0 < len(text) <= _LONGEST_ID or storable(text) != text:
+        raise InputError(f"{name} must be text of 1 to {_LONGEST_ID} characters")
+    return text
 
 
 def wire(

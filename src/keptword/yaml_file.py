@@ -80,7 +80,7 @@ def load_yaml(path: str | PathLike[str], limits: FileLimits = FileLimits()) -> A
 
 
 def parse_yaml(text: str, file: str, limits: FileLimits = FileLimits()) -> Any:
-    """The one document in `text`, or None if it has none. Tags are not honoured, so no object is ever built."""
+    """The one document in `text`, or None. Tags are not honoured, so no object is ever built."""
     from ruamel.yaml import YAML
     from ruamel.yaml.error import MarkedYAMLError
     from ruamel.yaml.reader import ReaderError

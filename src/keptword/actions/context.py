@@ -43,7 +43,8 @@ class _Document:
         self._user, self._owner = scope.user, owner
         with scope.writer.read() as connection:
             row = connection.execute(_LOAD, {"user": scope.user, "owner": owner}).first()
-        self._version, self._stored = row or (0, {})
+        self._version: int = row.version if row else 0
+        self._stored: dict[str, Any] = row.document if row else {}
         self.value: dict[str, Any] = copy.deepcopy(self._stored)
 
     @property

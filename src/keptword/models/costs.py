@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields
 from datetime import datetime, tzinfo
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import NonNegativeFloat
 from sqlalchemy import Connection, func, select
@@ -58,6 +58,13 @@ class Spending:
     def exhausted(self) -> bool:
         return self.spent_cents >= self.limit_cents
 
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {
+            "since": self.since.isoformat(),
+            "alert": self.alert,
+            "exhausted": self.exhausted,
+        }
+
     def __str__(self) -> str:
         whose = "the overall" if self.user_id is None else f"{self.user_id}'s"
         amounts = f"{dollars(self.spent_cents)} of {dollars(self.limit_cents)}"
@@ -66,7 +73,7 @@ class Spending:
 
 @dataclass(frozen=True, slots=True)
 class Usage:
-    """The sum of some calls. It is None where the part of a call that answered is unknown."""
+    """The sum of some calls. A sum is None if any part of it is unknown."""
 
     calls: int = 0
     tokens_input: int | None = 0
@@ -77,12 +84,11 @@ class Usage:
 
     @classmethod
     def of(cls, records: Sequence[CallRecord]) -> "Usage":
-        def total(name: str) -> int | None:
+        def total(name: str) -> Any:
             parts = [getattr(record, name) for record in records]
             return None if None in parts else sum(parts)
 
-        summed = (total(name) for name in ("tokens_input", "tokens_output", "tokens_cached", "cost_cents"))
-        return cls(len(records), *summed, latency_ms=sum(record.latency_ms for record in records))  # type: ignore[misc]
+        return cls(len(records), *(total(field.name) for field in fields(cls)[1:]))
 
 
 def dollars(cents: float) -> str:

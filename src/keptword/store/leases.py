@@ -96,6 +96,8 @@ async def hold(
         await asyncio.sleep(pause)
         pause = min(pause * 2, _LONGEST_PAUSE)
 
+    timer: asyncio.TimerHandle
+
     def renew() -> None:
         nonlocal timer
         timer = loop.call_later(LEASE_SECONDS / 3, renew)

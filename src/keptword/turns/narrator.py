@@ -77,7 +77,7 @@ class Narrator:
         given, framing = self._prompt(scene, briefs, situation)
 
         async def draft(given: NarrateInput, framing: Framing) -> _Draft:
-            new = _Draft(evidence and ReplyChecker(evidence), reply.go_on if live else None)
+            new = _Draft(ReplyChecker(evidence) if evidence else None, reply.go_on if live else None)
             await self._write(new, given, framing, tab)
             return new
 

@@ -13,7 +13,7 @@ def read_call(proposed: object) -> Call:
     if isinstance(proposed.get("function"), dict):  # as models write native tool calls
         proposed = proposed["function"]
     name = proposed.get("tool", proposed.get("name"))
-    args = next((proposed[key] for key in ("args", "arguments") if proposed.get(key) is not None), {})
+    args: object = next((proposed[key] for key in ("args", "arguments") if proposed.get(key) is not None), {})
     if not isinstance(name, str) or not name:
         return Call(ActionInput.new("", args), ("malformed_call", "the call names no action"))
     try:

@@ -82,8 +82,9 @@ class Recap:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Recap":
+        briefs, updates = ([Brief(**brief) for brief in stored[key]] for key in ("briefs", "updates"))
         return cls(
-            **stored | {key: [Brief(**brief) for brief in stored[key]] for key in ("briefs", "updates")}
+            stored["message"], stored["language"], briefs, updates, stored["reply"], stored["notes_told"]
         )
 
 
@@ -143,3 +144,9 @@ def _entry(row: Row) -> Entry:  # type: ignore[type-arg]
     if row.recap is None:
         return Entry(row.number, row.turn_id, row.user_input, Progress.from_json(row.progress))
     return Entry(row.number, row.turn_id, row.user_input, None, Recap.from_json(row.recap))
+
+
+def latest_messages(connection: Connection, user: str, count: int) -> list[str]:
+    """What a person has typed in any conversation, oldest first."""
+    query = select(turns.c.user_input).where(turns.c.user_id == user).order_by(turns.c.started_at.desc())
+    return [message for message in connection.scalars(query.limit(count)) if message][::-1]

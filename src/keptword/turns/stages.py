@@ -65,7 +65,7 @@ class Stages:
         return self._apply.briefs
 
     async def run(self, *, resumed: bool = False, abandon: bool = False) -> Turn:
-        """With `abandon`, an interrupted turn is only put on record: nothing starts, and no model is called."""
+        """With `abandon`, an interrupted turn is only put on record: no action or model runs."""
         calls = [call for step in self._progress.steps for call in step.calls]
         if resumed:
             self._apply.take_up(calls, abandon=abandon)

@@ -10,7 +10,7 @@ _DEEPEST = 6
 
 
 def tool_line(action: Action[..., Any]) -> str:
-    """`- move(to_area_id: string, actor_id?: string): Move one step.` A schema would take thrice the tokens."""
+    """`- move(to_area_id: string): Go to a place.` Its JSON Schema would take far more tokens."""
     schema = action.signature.schema
     description = " ".join(action.description.split())
     return f"- {action.name}({_fields(schema, schema.get('$defs', {}), 0)}): {description}".removesuffix(": ")
@@ -23,7 +23,7 @@ def plan_schema(actions: Iterable[Action[..., Any]], intents: Sequence[str]) -> 
         args = _renamed(action.signature.schema, f"a{index}_")
         definitions |= {f"a{index}_{name}": body for name, body in args.pop("$defs", {}).items()}
         options.append(_object({"tool": {"type": "string", "enum": [action.name]}, "args": args}))
-    calls = {"type": "array", "items": {"anyOf": options}}
+    calls: dict[str, Any] = {"type": "array", "items": {"anyOf": options}}
     if not options:
         calls = {"type": "array", "items": _object({"tool": {"type": "string"}}), "maxItems": 0}
     intent = {"intent": {"type": "string", "enum": list(intents)}} if intents else {}

@@ -101,6 +101,7 @@ def _bar_for(name: str) -> type:
     class Bar(tqdm):  # type: ignore[type-arg]
         def __init__(self, *args: Any, **options: Any) -> None:
             options.pop("name", None)
-            super().__init__(*args, **options | {"disable": name in _SMALL_FILES, "mininterval": 1})
+            options.update(disable=name in _SMALL_FILES, mininterval=1)
+            super().__init__(*args, **options)
 
     return Bar

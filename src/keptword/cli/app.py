@@ -1,0 +1,69 @@
+"""The `keptword` command: its subcommands, and how any of them ends."""
+
+import io
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from keptword.cli import chat, costs, doctor, ledger, lint
+from keptword.cli.output import BAD_INPUT, FINDING, INTERRUPTED, show, show_error
+from keptword.errors import InputError, KeptwordError
+
+app = typer.Typer(
+    help="Assistants that act, and say only what really happened.\n\nExample: keptword chat --world mill",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+app.command()(chat.chat)
+app.command()(lint.lint)
+app.command()(ledger.ledger)
+app.command()(costs.costs)
+app.command()(doctor.doctor)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        show(f"keptword {version('keptword')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        cause = f" ({record.exc_info[1]!r})" if record.exc_info else ""
+        show(("warning: ", "bold yellow"), record.getMessage() + cause, stderr=True)
+
+
+_WARNINGS = _Warnings(logging.WARNING)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a pipe gets UTF-8, whatever the locale
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
+    logging.getLogger("keptword").addHandler(_WARNINGS)
+    try:
+        app(arguments, prog_name="keptword")
+    except KeptwordError as error:
+        show_error(error)
+        sys.exit(BAD_INPUT if isinstance(error, InputError) else FINDING)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except BrokenPipeError:  # the reader has had enough, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

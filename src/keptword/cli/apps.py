@@ -1,0 +1,82 @@
+"""Builds the assistant that `--world` or `--app` names."""
+
+import importlib
+import inspect
+import sys
+import traceback
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from keptword.actions.definition import Action
+from keptword.assistant import Assistant, arguments_of, desk_of
+from keptword.cli.output import show
+from keptword.desk import Desk
+from keptword.errors import InputError, KeptwordError, did_you_mean
+from keptword.settings import load_settings
+from keptword.turns.toolkit import Toolkit
+from keptword.world.files import read_world
+from keptword.world.game import game_of
+from keptword.world.model import World
+
+
+@dataclass(frozen=True, slots=True)
+class Product:
+    desk: Desk
+    name: str
+    """Begins the ids of its conversations."""
+    world: World | None = None
+
+
+def open_product(world_name: str | None, app: str | None, **flags: str | None) -> Product:
+    """`flags` are arguments of Assistant. They beat those that an app was made with."""
+    if world_name is not None and app is not None:
+        raise InputError("give --world or --app, not both")
+    settings, world, name = load_settings(), None, "chat"
+    arguments: dict[str, Any] = {}
+    if world_name is not None:
+        world, warnings = read_world(world_name, settings.limits.files)
+        for warning in warnings:
+            show(str(warning), stderr=True)
+        arguments, name = {"actions": game_of(world)}, Path(world_name).stem
+    elif app is not None:
+        arguments, name = _app_arguments(app), Path(app.rpartition(":")[0]).name.removesuffix(".py")
+    arguments |= {flag: value for flag, value in flags.items() if value is not None}
+    arguments["store"] = arguments.get("store") or settings.store_or_default
+    return Product(desk_of(Assistant(**arguments)), name[:100], world)
+
+
+def _app_arguments(app: str) -> dict[str, Any]:
+    module_name, _, name = app.rpartition(":")
+    if not (module_name and name):
+        raise InputError(f'--app takes MODULE:NAME, such as shop:bot, and "{app}" is not of that form')
+    folder = Path.cwd()
+    if module_name.endswith(".py"):
+        folder, module_name = Path(module_name).absolute().parent, Path(module_name).stem
+    sys.path.insert(0, str(folder))
+    try:
+        module = importlib.import_module(module_name)
+        if not hasattr(module, name):
+            raise InputError(f'the module {module_name} has no "{name}".{did_you_mean(name, vars(module))}')
+        found = getattr(module, name)
+        found = found() if inspect.isfunction(found) else found
+    except KeptwordError:
+        raise
+    except Exception as error:
+        raise _import_error(app, error) from None
+    if isinstance(found, Assistant):
+        return arguments_of(found)
+    if not isinstance(found, Toolkit | Action | list | tuple):
+        raise InputError(
+            f"{app} is a {type(found).__name__}, not an Assistant, a Toolkit or a list of actions"
+        )
+    return {"actions": found}
+
+
+def _import_error(app: str, error: Exception) -> InputError:
+    if isinstance(error, SyntaxError):
+        return InputError(f"cannot load {app}: {error.msg}", file=error.filename, line=error.lineno)
+    frames = traceback.extract_tb(error.__traceback__)[1:]
+    frame = next((f for f in reversed(frames) if "importlib" not in f.filename), None)
+    place: dict[str, Any] = {"file": frame.filename, "line": frame.lineno} if frame else {}
+    return InputError(f"cannot load {app}: {type(error).__name__}: {error}", **place)

@@ -1,0 +1,160 @@
+"""The loop of `keptword chat`: read a line, take a turn, show it."""
+
+import secrets
+from contextlib import ExitStack
+
+from keptword import streams
+from keptword.actions.results import ActionInput
+from keptword.claims.languages import phrasebook
+from keptword.claims.receipts import describe_call
+from keptword.cli.apps import Product
+from keptword.cli.lines import is_interactive, read_lines
+from keptword.cli.output import (
+    BAD_INPUT,
+    FINDING,
+    STATUS_STYLES,
+    show,
+    show_error,
+    show_json,
+    show_note,
+    waiting,
+)
+from keptword.errors import InputError
+from keptword.threads import wait_for
+from keptword.turns.commands import is_command, usage
+from keptword.turns.records import Conversation, latest_conversation, latest_messages
+from keptword.turns.turn import CallFinished, CallStarted, Event, OnEvent, Sentence, Turn, TurnFinished
+from keptword.wiring import checked_id
+
+_YES, _NO = (
+    ("y", "yes", "approve", "是", "好", "同意", "批准"),
+    ("n", "no", "refuse", "否", "不", "不同意", "拒绝"),
+)
+_MARKS = {"success": "✓", "failure": "✗", "unreachable": "✗", "timeout": "?", "cancelled": "–"}
+_REMEMBERED_LINES = 200
+_TURNS_SHOWN_ON_RESUMING = 3
+
+
+class Chat:
+    def __init__(
+        self, product: Product, user: str | None, conversation: str | None, *, latest: bool, as_json: bool
+    ) -> None:
+        self._product, self._desk, self._as_json = product, product.desk, as_json
+        self._user, self._say = self._desk.wiring.person(user), phrasebook(self._desk.wiring.language)
+        with self._desk.wiring.store.read() as connection:
+            if conversation is None and latest:
+                conversation = latest_conversation(connection, self._user, f"{product.name}-")
+            if conversation is None:
+                conversation = f"{product.name}-{secrets.token_hex(4)}"
+            self._conversation = checked_id("conversation", conversation)
+            self._earlier = Conversation(self._user, self._conversation).recent(connection)
+            self._typed_before = latest_messages(connection, self._user, _REMEMBERED_LINES)
+        self._asking = self._desk.pending_approvals(self._conversation, self._user)[-1:]
+        self._is_prepared = False
+
+    def run(self) -> int:
+        """Gives the exit status. On a terminal, an error that the person has seen is not held against it."""
+        status, has_turns = 0, bool(self._earlier)
+        if is_interactive():
+            self._prepare()
+        if not self._as_json:
+            self._greet()
+        for line in read_lines(lambda: "approve? (yes/no) > " if self._asking else "> ", self._typed_before):
+            if line.strip() in ("/quit", "/exit"):
+                break
+            try:
+                turn = self._respond(line) if line.strip() else None
+            except InputError as error:
+                show_error(error)
+                status = BAD_INPUT
+                continue
+            except KeyboardInterrupt:
+                if not is_interactive():
+                    raise
+                show_note("\nStopped. Whatever had happened is on record, and the next reply will tell it.")
+                continue
+            if turn is not None:
+                status, has_turns = status or (FINDING if turn.error else 0), True
+                if turn.finished:
+                    return 0 if is_interactive() else status
+        if has_turns and not self._as_json:
+            show_note(f"To go on later, add: --conversation {self._conversation}")
+        return 0 if is_interactive() else status
+
+    def _prepare(self) -> None:
+        if not self._is_prepared:
+            wait_for(self._desk.prepare)
+            self._is_prepared = True
+
+    def _greet(self) -> None:
+        if world := self._product.world:
+            show((world.name, "bold"), f"\n{world.description}" if world.description else "", "\n")
+        for entry in self._earlier[-_TURNS_SHOWN_ON_RESUMING:]:
+            show((f"> {entry.message}\n{entry.recap.reply if entry.recap else '…'}\n", "dim"))
+        if world:
+            show(self._desk.situation(self._conversation, self._user).text, "\n")
+        for call in self._asking:
+            show(self._say("pending", call=describe_call(call.name, call.args, self._say, whole=True)))
+        if is_interactive():
+            commands = [*map(usage, self._desk.repertoire.commands.values()), "/quit"]
+            show_note(f"Write in your own words, or use: {', '.join(commands)}")
+
+    def _respond(self, line: str) -> Turn:
+        answer = self._approval_answered_by(line)
+        if answer is None:
+            self._desk.wiring.settings.limits.check_message(line)  # before a model is fetched for it
+            if not is_command(line, self._desk.repertoire.commands):
+                self._prepare()
+
+        async def take_turn(emit: OnEvent | None = None) -> Turn:
+            if answer is not None:
+                return await self._desk.answer(answer[0], self._user, emit, approved=answer[1])
+            return await self._desk.ask(line, self._conversation, self._user, emit=emit)
+
+        self._asking = []
+        if self._as_json:
+            turn = wait_for(take_turn)
+            show_json(turn.to_json())
+        else:
+            turn = self._watch(line, take_turn)
+        if turn.error and (self._as_json or turn.error not in turn.reply):
+            show_error(turn.error)
+        self._asking = turn.pending_approvals[:1]
+        return turn
+
+    def _approval_answered_by(self, line: str) -> tuple[str | ActionInput, bool] | None:
+        """A bare yes or no counts only straight after the question."""
+        word, _, named = line.strip().partition(" ")
+        if word in ("/approve", "/refuse"):
+            waiting_calls = self._desk.pending_approvals(self._conversation, self._user)
+            if not named and len(waiting_calls) != 1:
+                listed = "; ".join(
+                    f"{c.action_id} {describe_call(c.name, c.args, self._say)}" for c in waiting_calls
+                )
+                raise InputError(f"say which one: {listed}" if listed else "nothing is waiting for approval")
+            return named.strip() or waiting_calls[0], word == "/approve"
+        said = line.strip().rstrip(".!。！").lower()
+        return (self._asking[0], said in _YES) if self._asking and said in (*_YES, *_NO) else None
+
+    def _watch(self, line: str, take_turn: streams.Source[Event]) -> Turn:
+        if not is_interactive():
+            show((f"> {line}", "bold"))
+        # Where the reply is the receipts, showing them as they come would say everything twice.
+        is_narrated = self._desk.wiring.settings.mode != "strict" and not is_command(
+            line, self._desk.repertoire.commands
+        )
+        with ExitStack() as spinner:
+            spinner.enter_context(waiting("Thinking…"))
+            for event in streams.stream(take_turn):
+                spinner.close()
+                match event:
+                    case CallStarted(call):
+                        spinner.enter_context(waiting(describe_call(call.name, call.args, self._say)))
+                    case CallFinished(result, receipt) if is_narrated:
+                        show((f"  {_MARKS[result.status]} ", STATUS_STYLES[result.status]), (receipt, "dim"))
+                        spinner.enter_context(waiting("Writing…"))
+                    case Sentence(text):
+                        show(text, end="")
+                    case TurnFinished(turn):
+                        show("\n")
+        return turn

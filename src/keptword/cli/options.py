@@ -1,0 +1,41 @@
+"""The options that commands share."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from keptword.wiring import Wiring
+
+AsJson = Annotated[bool, Option("--json", help="Print JSON alone on standard output.")]
+StoreOption = Annotated[
+    str | None,
+    Option(
+        "--store", metavar="PATH", help="A SQLite file or a postgresql:// URL. KEPTWORD_STORE sets it too."
+    ),
+]
+UserOption = Annotated[
+    str | None, Option("--user", metavar="NAME", help="The person. KEPTWORD_USER sets it too.")
+]
+ModelOption = Annotated[
+    str | None,
+    Option(
+        "--model",
+        metavar="NAME",
+        help="local, openai:NAME, ollama:NAME, none, or a profile. KEPTWORD_MODEL sets it too.",
+    ),
+]
+LanguageOption = Annotated[
+    str | None, Option("--lang", metavar="CODE", help="en or zh. KEPTWORD_LANG sets it too.")
+]
+
+
+def wire_command(
+    store: str | None, user: str | None, model: str | None = None, lang: str | None = None
+) -> "Wiring":
+    """The shared parts, on the store that the command line keeps."""
+    from keptword.settings import load_settings
+    from keptword.wiring import wire
+
+    settings = load_settings(store=store, user=user, model=model, lang=lang)
+    return wire(settings, settings.store_or_default)

@@ -1,0 +1,104 @@
+"""Everything that reaches the terminal. Text is never read as markup, and carries no control character."""
+
+import functools
+import json
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from keptword.jsonable import to_jsonable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+FINDING, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+STATUS_STYLES = {
+    "success": "green",
+    "failure": "red",
+    "unreachable": "red",
+    "timeout": "yellow",
+    "cancelled": "yellow",
+}
+
+# Controls other than tab and newline, the marks that reorder a line, and what UTF-8 cannot carry.
+_UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+Piece = str | tuple[str, str]
+"""Text, alone or with a Rich style."""
+
+
+def clean(text: str) -> str:
+    return _UNSAFE.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+@functools.cache
+def console(*, stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    plain = {"color_system": None} if os.environ.get("NO_COLOR") else {}
+    return Console(stderr=stderr, highlight=False, markup=False, emoji=False, **plain)  # type: ignore[arg-type]
+
+
+def show(*pieces: Piece, end: str = "\n", stderr: bool = False) -> None:
+    """Write a line. The terminal wraps it, so that piped output keeps one record to a line."""
+    styled = [(piece, "") if isinstance(piece, str) else piece for piece in pieces]
+    file = sys.stderr if stderr else sys.stdout
+    if not file.isatty():
+        print("".join(clean(text) for text, _ in styled), end=end, file=file, flush=True)
+        return
+    from rich.text import Text
+
+    line = Text.assemble(*((clean(text), style) for text, style in styled))
+    console(stderr=stderr).print(line, end=end, soft_wrap=True)
+
+
+def show_json(value: object) -> None:
+    """One line of JSON on standard output."""
+    text = json.dumps(value, ensure_ascii=False, default=to_jsonable)
+    print(_UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text), flush=True)
+
+
+def show_error(message: object) -> None:
+    show(("error: ", "bold red"), str(message), stderr=True)
+
+
+def show_note(message: str) -> None:
+    """Progress and hints, which are no part of a command's output."""
+    show((message, "dim"), stderr=True)
+
+
+def show_table(
+    headings: Sequence[str], rows: Iterable[Sequence[Piece]], *, numbers_from: int | None = None
+) -> None:
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for index, heading in enumerate(headings):
+        is_number = numbers_from is not None and index >= numbers_from
+        table.add_column(heading, justify="right" if is_number else "left", overflow="fold")
+    for row in rows:
+        cells = ((cell, "") if isinstance(cell, str) else cell for cell in row)
+        table.add_row(*(Text(clean(text), style) for text, style in cells))
+    if sys.stdout.isatty():
+        console().print(table)
+        return
+    from rich.console import Console
+
+    Console(width=10_000, color_system=None).print(table)
+
+
+@contextmanager
+def waiting(message: str) -> Iterator[None]:
+    """A spinner, on a terminal, for as long as the block runs."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich.text import Text
+
+    with console(stderr=True).status(Text(clean(message), "dim"), refresh_per_second=4):
+        yield

@@ -1,0 +1,85 @@
+"""An assistant behind its facade. The library, the command line and the server all call this."""
+
+from keptword.actions import approvals
+from keptword.actions.context import Scope
+from keptword.actions.results import ActionInput
+from keptword.errors import InputError
+from keptword.jsonable import storable
+from keptword.settings import system_language
+from keptword.turns.apply import ApplyRules
+from keptword.turns.conversations import Conversations
+from keptword.turns.narrate import NARRATE
+from keptword.turns.narrator import Narrator
+from keptword.turns.plan import PLAN
+from keptword.turns.planner import Planner
+from keptword.turns.records import Conversation
+from keptword.turns.stages import Cast
+from keptword.turns.toolkit import Repertoire, Situation
+from keptword.turns.turn import OnEvent, Turn
+from keptword.wiring import Wiring, checked_id
+
+
+class Desk:
+    def __init__(self, wiring: Wiring, repertoire: Repertoire) -> None:
+        self.wiring, self.repertoire, settings = wiring, repertoire, wiring.settings
+        cast = Cast(
+            repertoire=repertoire,
+            planner=Planner(wiring.models, repertoire),
+            runtime=wiring.runtime,
+            narrator=Narrator(wiring.models, repertoire, checked=settings.mode != "unchecked"),
+            mode=settings.mode,
+            max_steps=settings.max_steps,
+            rules=ApplyRules(settings.limits.calls_per_turn, settings.stop_after_failure),
+        )
+        self._conversations = Conversations(
+            wiring.store, cast, wiring.clock, settings.lang, system_language()
+        )
+
+    async def prepare(self) -> None:
+        await self.wiring.models.prepare(PLAN)
+        if self.wiring.settings.mode != "strict":
+            await self.wiring.models.prepare(NARRATE)
+
+    async def ask(
+        self,
+        text: str,
+        conversation: str,
+        user: str | None,
+        request_id: str | None = None,
+        emit: OnEvent | None = None,
+        *,
+        wait: bool = True,
+    ) -> Turn:
+        """Without `wait`, a conversation that is in the middle of a turn raises ConversationBusy."""
+        self.wiring.settings.limits.check_message(text)
+        if not text.strip():
+            raise InputError("the message is empty")
+        whose = Conversation(self.wiring.person(user), checked_id("conversation", conversation))
+        request = None if request_id is None else checked_id("request_id", request_id)
+        return await self._conversations.ask(whose, storable(text), request, emit, wait=wait)
+
+    async def answer(
+        self,
+        approval: str | ActionInput,
+        user: str | None,
+        emit: OnEvent | None = None,
+        *,
+        approved: bool,
+        wait: bool = True,
+    ) -> Turn:
+        action_id = (
+            approval.action_id if isinstance(approval, ActionInput) else checked_id("approval", approval)
+        )
+        return await self._conversations.answer(
+            self.wiring.person(user), action_id, emit, approved=approved, wait=wait
+        )
+
+    def pending_approvals(self, conversation: str | None, user: str | None) -> list[ActionInput]:
+        within = None if conversation is None else checked_id("conversation", conversation)
+        with self.wiring.store.read() as connection:
+            return approvals.waiting(connection, self.wiring.person(user), within)
+
+    def situation(self, conversation: str, user: str | None) -> Situation:
+        whose = (self.wiring.person(user), checked_id("conversation", conversation))
+        scope = Scope(*whose, "", self.wiring.language, self.wiring.store)
+        return self.repertoire.situation(self.wiring.runtime.context(scope))

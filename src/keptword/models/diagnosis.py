@@ -1,0 +1,67 @@
+"""Says whether a model could be called, without calling it or fetching it."""
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from keptword.errors import ModelError
+from keptword.models.endpoint import Endpoint
+from keptword.models.local.weights import DEFAULT_REPO, Weights
+from keptword.models.profiles import Profile
+
+_GIGABYTE = 10**9
+_ROOM_TO_CONVERT_DEFAULT = 5.3 * _GIGABYTE  # the checkpoint and its conversion, side by side
+_PATIENCE_SECONDS = 10
+
+
+def diagnose(profile: Profile, environ: Mapping[str, str], cache: Path) -> str:
+    """How the model stands. Raises ModelError, with the fix, if it is not usable."""
+    if profile.provider == "none":
+        return "no model; only slash commands work"
+    if profile.provider == "local":
+        return _local(Weights.named(profile.name, cache), cache)
+    return _remote(profile, Endpoint.of(profile, environ))
+
+
+def _local(weights: Weights, cache: Path) -> str:
+    if weights.path.is_file() or weights.repo is None:
+        with weights.ensure().open("rb") as file:
+            if file.read(4) != b"GGUF":
+                raise ModelError(f"{weights.path} is not a GGUF file")
+        return f"{weights.path} ({weights.path.stat().st_size / _GIGABYTE:.1f} GB)"
+    free = shutil.disk_usage(
+        next(folder for folder in (cache, *cache.absolute().parents) if folder.exists())
+    ).free
+    if weights.repo == DEFAULT_REPO and free < _ROOM_TO_CONVERT_DEFAULT:
+        raise ModelError(
+            f"fetching it needs {_ROOM_TO_CONVERT_DEFAULT / _GIGABYTE:.1f} GB in {cache}, which has "
+            f"{free / _GIGABYTE:.1f} GB free. KEPTWORD_CACHE names another folder."
+        )
+    return f"{weights.repo} will be fetched into {cache} on first use"
+
+
+def _remote(profile: Profile, endpoint: Endpoint) -> str:
+    import httpx2
+
+    endpoint.check()
+    try:
+        response = httpx2.get(
+            f"{endpoint.base_url}/models", headers=endpoint.headers, timeout=_PATIENCE_SECONDS
+        )
+    except httpx2.HTTPError as error:
+        raise ModelError(endpoint.without_secrets(endpoint.unreachable(error))) from None
+    address = endpoint.without_secrets(endpoint.base_url)
+    if response.status_code in (401, 403):
+        raise ModelError(f"{address} refused the key. Check {endpoint.key_variable}.")
+    try:
+        listed = [str(model["id"]).removesuffix(":latest") for model in response.json()["data"]]
+    except (ValueError, LookupError, TypeError):
+        return f"{address} answers, and does not list its models"
+    # A server with one model, as llama-server is, takes any name.
+    if profile.name.removesuffix(":latest") not in listed and (
+        len(listed) > 1 or profile.provider == "ollama"
+    ):
+        raise ModelError(
+            f'{address} has no model "{profile.name}". It lists: {", ".join(listed[:12]) or "none"}'
+        )
+    return f"{address} answers"
