@@ -1,8 +1,9 @@
 """The facade: one object that takes messages and gives turns."""
 
+import functools
 import os
 from collections.abc import AsyncIterator, Iterator
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from keptword import streams
 from keptword.actions.ledger import list_results
@@ -17,6 +18,10 @@ from keptword.threads import wait_for
 from keptword.turns.toolkit import Actions, Repertoire
 from keptword.turns.turn import Event, Mode, Turn
 from keptword.wiring import checked_id, wire
+
+if TYPE_CHECKING:
+    from keptword.scripts.library import Scripts
+    from keptword.todos.library import Todos
 
 DEFAULT_CONVERSATION = "default"
 
@@ -141,6 +146,20 @@ class Assistant:
     async def call_model_async(self, call: ModelCall[In, Out], given: In, *, user: str | None = None) -> Out:
         tab = Tab(self._wiring.person(user), None, self._wiring.store)
         return (await self._wiring.models.call(call, given, tab)).value
+
+    @functools.cached_property
+    def scripts(self) -> "Scripts":
+        """Scripted conversations, on this assistant's store, model and actions."""
+        from keptword.scripts.library import Scripts
+
+        return Scripts(self._desk)
+
+    @functools.cached_property
+    def todos(self) -> "Todos":
+        """Insights and to-dos, on this assistant's store and model."""
+        from keptword.todos.library import Todos
+
+        return Todos(self._wiring)
 
     def prepare(self) -> None:
         """Fetch and load the models, and check their keys, now rather than in the first turn."""

@@ -25,6 +25,7 @@ from keptword.claims.languages import DEFAULT_LANGUAGE, language_code
 from keptword.clock import Clock, system_clock
 from keptword.errors import InputError, did_you_mean
 from keptword.files import MEGABYTE, read_text
+from keptword.memory.settings import TodoSettings
 from keptword.models.costs import Budget
 from keptword.models.profiles import CallSettings, Profile, Table
 from keptword.turns.turn import Mode
@@ -93,6 +94,7 @@ class Settings(Table):
     keep_prompts: bool = True
     limits: Limits = Field(default_factory=Limits)
     budget: Budget = Field(default_factory=Budget)
+    todos: TodoSettings = Field(default_factory=TodoSettings)
     profiles: dict[str, Profile] = Field(default_factory=dict)
     calls: dict[str, CallSettings] = Field(default_factory=dict)
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from keptword.cli import chat, costs, doctor, ledger, lint
+from keptword.cli import chat, costs, doctor, ledger, lint, script_commands, todo_commands
 from keptword.cli.output import BAD_INPUT, FINDING, INTERRUPTED, show, show_error
 from keptword.errors import InputError, KeptwordError
 
@@ -21,6 +21,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.command()(chat.chat)
+script_commands.register(app)
+todo_commands.register(app)
 app.command()(lint.lint)
 app.command()(ledger.ledger)
 app.command()(costs.costs)

@@ -1,0 +1,1 @@
+"""What is known of a person: events, the profile and insights."""

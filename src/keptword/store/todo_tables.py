@@ -1,0 +1,1 @@
+"""The tables of memory, insights and to-dos."""

@@ -1,0 +1,71 @@
+import os
+import sys
+from dataclasses import dataclass
+from io import BytesIO, TextIOWrapper
+
+import pytest
+from hypothesis import settings
+
+from keptword.cli.app import main
+from keptword.settings import Settings
+from tests.model_server import ModelServer
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
+settings.load_profile("seeded")
+
+# Models are kept between runs, in the cache that the product itself uses.
+MODEL_CACHE = os.environ.get("KEPTWORD_CACHE") or str(Settings().cache_folder)
+
+
+@pytest.fixture(autouse=True)
+def _own_surroundings(monkeypatch, tmp_path):
+    """No test sees the developer's settings, store or keys, so none can reach a remote model."""
+    for name in list(os.environ):
+        if name.startswith(("KEPTWORD_", "OPENAI_", "OLLAMA_", "LC_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setattr("platformdirs.user_config_path", lambda *_, **__: tmp_path / "config")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    monkeypatch.setenv("KEPTWORD_STORE", str(tmp_path / "cli.db"))
+    monkeypatch.setenv("KEPTWORD_CACHE", MODEL_CACHE)
+    monkeypatch.setenv("KEPTWORD_MODEL", "none")
+    monkeypatch.setenv("KEPTWORD_USER", "ana")
+    monkeypatch.setenv("KEPTWORD_TZ", "UTC")
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def store(tmp_path):
+    """Where a test that needs a lasting store keeps it."""
+    return str(tmp_path / "store.db")
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """An OpenAI-compatible server on loopback, at which `openai:` models point."""
+    with ModelServer() as running:
+        monkeypatch.setenv("OPENAI_BASE_URL", running.url)
+        monkeypatch.setattr("keptword.models.openai._FIRST_BACKOFF", 0.001)
+        yield running
+
+
+@dataclass
+class Ran:
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Runs `keptword` in this process: `cli("chat", "--json", stdin="hello\\n")`."""
+
+    def run(*arguments, stdin=""):
+        data = stdin if isinstance(stdin, bytes) else stdin.encode()
+        monkeypatch.setattr(sys, "stdin", TextIOWrapper(BytesIO(data)))
+        monkeypatch.setattr(sys, "path", list(sys.path))
+        with pytest.raises(SystemExit) as ended:
+            main([str(argument) for argument in arguments])
+        return Ran(ended.value.code or 0, *capsys.readouterr())
+
+    return run
