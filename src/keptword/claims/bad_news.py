@@ -1,5 +1,7 @@
 """Is a statement that something failed, or was not done, borne out?"""
 
+import re
+
 from keptword.claims.evidence import Effect
 from keptword.claims.good_news import Finding, what_happened
 from keptword.claims.ledger import Ledger
@@ -7,11 +9,11 @@ from keptword.claims.matching import KINDRED_VERB, SAME_VERB, best_fits, fit
 from keptword.claims.record import Record
 from keptword.claims.statement import Statement
 from keptword.claims.verdict import Outcome, Violation, ViolationKind
-from keptword.claims.words import content, role, vocabulary
+from keptword.claims.words import content, is_han, role, terms, vocabulary
 
-_SCARCE = frozenset(
-    {"available", "availability", "unavailable", "full", "fully", "matching", "sold", "空", "满"}
-)
+_SCARCE = frozenset(terms("available availability unavailable matching sold left free 空 满 可用"))
+_SLOTS = frozenset(terms("time date slot seat day 时间"))
+_AFTER_A_NOUN = frozenset(terms("meeting suit open 房 位 供"))
 _OTHER = frozenset({"else", "other", "more", "further", "again", "another", "twice", "其他", "别的", "再"})
 
 
@@ -31,14 +33,18 @@ def judge_failure(statement: Statement, ledger: Ledger, told: set[Record]) -> Fi
         echoes_error = any(statement.topic & record.reported_terms for record in failures)
         if not echoes_error or score >= SAME_VERB:
             return Finding(_false(statement, denied[0].call.name, what_happened(denied[0])))
-    if failed or failures:
-        only = failures if len(failures) == 1 and not ledger.successes else []
-        return Finding(records=failed if failed_score > 0 or not statement.topic else only or failed[:1])
-    if statement.outcome is Outcome.FAILED and _is_invented(statement, ledger):
-        rivals = [(fit(statement, profile) or 0, profile.name) for profile in ledger.uncalled]
-        name = max(rivals)[1] if rivals and (max(rivals)[0] or len(rivals) == 1) else None
+    rivals = [(fit(statement, profile) or 0, profile.name) for profile in ledger.uncalled]
+    rival_score, rival = max(rivals, default=(0, None))
+    is_elsewhere = rival_score >= SAME_VERB and not failed
+    if (
+        statement.outcome is Outcome.FAILED
+        and (is_elsewhere or not ledger.setbacks)
+        and _is_invented(statement, ledger)
+    ):
+        name = rival if rival_score or len(rivals) == 1 else None
         return Finding(_false(statement, name, f"{name} was not called" if name else "no such call failed"))
-    return Finding()
+    only = failures if len(failures) == 1 and not ledger.successes else []
+    return Finding(records=(failed if failed_score > 0 or not statement.topic else failed[:1]) or only)
 
 
 def _false(statement: Statement, action: str | None, reason: str) -> Violation:
@@ -48,7 +54,7 @@ def _false(statement: Statement, action: str | None, reason: str) -> Violation:
 def _denies(statement: Statement, record: Record, ledger: Ledger, told: set[Record]) -> bool:
     """It says that this call had no effect, and is not other bad news such as "They have no parking"."""
     if (
-        statement.texts & _OTHER
+        (statement.texts & _OTHER and statement.outcome is not Outcome.FAILED)
         or _is_in_output(statement, record)
         or _names_something_else(statement, record, ledger)
     ):
@@ -67,24 +73,29 @@ def _denies(statement: Statement, record: Record, ledger: Ledger, told: set[Reco
         return True
     nouns = content(statement.nouns)
     if statement.outcome is Outcome.FAILED:
-        about_it = not nouns or bool(fit(statement, record.profile, record)) or "fail" in statement.roles
+        about_it = not nouns or bool(
+            fit(statement, record.profile, record) or statement.roles & {"fail", "succeed"}
+        )
         return about_it and (record.happened or not statement.texts & {"reach", "confirm", "确认"})
     if verb and (role(verb) == "light" or (fit(statement, record.profile) or 0) >= KINDRED_VERB):
         return (record.happened or verb.stem != "confirm") and (not nouns or bool(nouns & record.known_terms))
     if "nothing" in statement.texts and verb:
         return "update" in statement.deeds
-    about_it = nouns & (record.profile.terms | {"tim", "dat", "slot", "availability"})
-    return (
-        record.happened
-        and bool(statement.texts & _SCARCE)
-        and bool(about_it)
-        and not _is_amenity(nouns, record)
-    )
+    return record.happened and _says_none_was_free(statement, record)
 
 
-def _is_amenity(nouns: set[str], record: Record) -> bool:
-    """In "The hotel has no parking available", what is lacking is not what was booked."""
-    return len(nouns - record.known_terms - {"available", "availabl", "availability", "unavailabl"}) > 1
+def _says_none_was_free(statement: Statement, record: Record) -> bool:
+    """As "There are no rooms" does of a hotel booking, but not "The hotel has no parking"."""
+    bookable = record.profile.terms | _SLOTS
+    for at, word in enumerate(statement.words):
+        if word.text in ("no", "any", "没有") and content(statement.words[at + 1 : at + 3]) & (
+            bookable | _SCARCE
+        ):
+            return not content(statement.words[at + 1 : at + 3]) - bookable - _SCARCE - _AFTER_A_NOUN
+    if "没有" in statement.texts and re.search("可用|可供|空|容纳", statement.text):
+        return bool(statement.topic & bookable)
+    subject = content(statement.nouns) - _SCARCE
+    return bool(content(statement.words) & _SCARCE or "lack" in statement.roles) and subject <= bookable
 
 
 def _is_in_output(statement: Statement, record: Record) -> bool:
@@ -102,16 +113,22 @@ def _names_something_else(statement: Statement, record: Record, ledger: Ledger) 
         return False
     named = statement.terms_of(statement.object) or content(statement.nouns)
     stray = named - record.known_terms
-    return bool(stray) and (bool(stray & ledger.user_terms) or (stray == named and not ledger.evidence.user))
+    if not stray or named & record.profile.terms:
+        return False
+    if any(map(is_han, stray)):  # Single characters meet by chance.
+        return len(stray) > 1 and stray == named and stray <= ledger.user_terms
+    return bool(stray & ledger.user_terms) or (stray == named and not ledger.evidence.user)
 
 
 def _is_invented(statement: Statement, ledger: Ledger) -> bool:
     """It tells of a failed attempt, and nothing that the assistant was shown does."""
-    if statement.deeds == {"look"} or ledger.setbacks:
+    if statement.deeds == {"look"} or any(record.profile.read_only for record in ledger.setbacks):
         return False
     if best_fits(statement, [record for record in ledger.earlier if not record.happened])[1]:
         return False
     if any(_is_in_output(statement, record) for record in ledger.records):
+        return False
+    if any(statement.terms & record.reported_terms for record in ledger.setbacks):
         return False
     if not statement.own and ledger.user_met_trouble and "fail" in statement.roles:
         return False

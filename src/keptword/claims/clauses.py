@@ -32,7 +32,7 @@ class Clause:
 def split_clauses(words: list[Word]) -> list[Clause]:
     clauses: list[Clause] = []
     supposed = False
-    for opener, part in _parts(words):
+    for opener, part in _parts(_without_asides(words)):
         spoken = [word for word in part if word.text not in _PAUSES]
         if not spoken:
             continue
@@ -42,6 +42,20 @@ def split_clauses(words: list[Word]) -> list[Clause]:
         lead = _lead(clauses[-1].words, spoken) if shares_subject else []
         clauses.append(Clause(lead + spoken, spoken[0].start, opener, supposed, asked))
     return clauses
+
+
+def _without_asides(words: list[Word]) -> list[Word]:
+    """What stands in brackets gives values, and its words must not sway the clause around it."""
+    kept: list[Word] = []
+    opened = None
+    for word in words:
+        if word.text == ")" and opened:
+            del kept[opened:]
+            opened = None
+            continue
+        opened = len(kept) if word.text == "(" and not opened else opened
+        kept.append(word)
+    return kept
 
 
 def _lead(before: list[Word], clause: list[Word]) -> list[Word]:
@@ -87,13 +101,23 @@ def _divides(word: Word, before: list[Word], ahead: list[Word]) -> bool:
         # "The refund and the email were sent" is one clause: its first half has no verb.
         has_verb = not before or any(map(_is_finite, before[:2] + before[-12:]))
         return has_verb and (_starts_clause(ahead) or (word.text != "as" and _starts_with_verb(ahead)))
-    if word.text == ":" and ahead[0].text in (CODE, NUMBER):
+    if word.text == ":" and before and _is_label(before, ahead[0]):
         return False
     if word.text in ":?!." or is_han(ahead[0].text) or (before and is_han(before[-1].text)):
         return True
     if word.text == "," and ahead[0].text in _JOINS:
         return _starts_clause(ahead[1:]) or _starts_with_verb(ahead[1:])
     return _starts_clause(ahead) or (bool(before) and (role(ahead[0]) == "want" or _starts_with_verb(ahead)))
+
+
+def _is_label(before: list[Word], following: Word) -> bool:
+    """As in "Done: refund", "Email: failed" and "Location: Hall", which are each one clause."""
+    verdicts = ("light", "fail", "succeed")
+    if len(before) == 1 and before[0].text != "confirm" and role(before[0]) in verdicts:
+        return True
+    is_outcome = role(following) in verdicts[1:] or is_past(following)
+    is_place = before[-1].text in ("location", "position", "位置")
+    return following.text in (CODE, NUMBER) or is_place or (len(before) <= 2 and is_outcome)
 
 
 def _starts_with_verb(words: list[Word]) -> bool:

@@ -73,13 +73,19 @@ class Evidence:
         facts: Iterable[Fact] = (),
     ) -> "Evidence":
         """Read the arguments of `check`. An action that was called need not be declared."""
-        calls = tuple(_read_call(result, f"results[{i}]") for i, result in enumerate(results))
-        before = tuple(_read_call(result, f"earlier[{i}]") for i, result in enumerate(earlier))
+        calls = tuple(_read_call(result, f"results[{i}]") for i, result in _numbered(results, "results"))
+        before = tuple(_read_call(result, f"earlier[{i}]") for i, result in _numbered(earlier, "earlier"))
         tools = {call.name: Tool(call.name) for call in calls + before}
-        for i, action in enumerate(actions):
+        for i, action in _numbered(actions, "actions"):
             tool = _read_tool(action, f"actions[{i}]")
             tools[tool.name] = tool
         return cls(calls, tuple(tools.values()), user, before, tuple(facts))
+
+
+def _numbered(items: Iterable[object], place: str) -> Iterable[tuple[int, object]]:
+    if isinstance(items, str | Mapping) or not isinstance(items, Iterable):
+        raise InputError(f"{place} must be a list, not {type(items).__name__}")
+    return enumerate(items)
 
 
 def _get(record: object, key: str) -> Any:

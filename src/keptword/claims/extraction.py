@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 from keptword.claims.clauses import Clause, split_clauses
 from keptword.claims.evidence import Evidence
+from keptword.claims.implied_facts import facts_shown_by
 from keptword.claims.scene import Scene, Sighting
-from keptword.claims.stance import Stance
+from keptword.claims.stance import Stance, stance_by_rule
 from keptword.claims.statement import Statement
 from keptword.claims.verdict import Outcome
 from keptword.claims.words import Word, is_past, read_words, role
@@ -16,7 +17,8 @@ _CONFIRMATION = re.compile(
     r"(?:^\W*|please |pleas |kindly |you |to |and |[,.:] )(?<!happy to )(?<!pleased to )(?<!glad to )"
     r"(?<!able to )(?:conf(?:ir|ri)m(?:ing)?|verify|make sure|double.check|review)\b|your (?:final )?confirmation to"
     r"|\b(?:correct|right|ok|okay)\s?\?|\bis (?:that|this|it) (?:all )?(?:correct|right)\b"
-    r"|请您?(?:确认|核对)|对吗|对吧|正确吗|\bgo over the details|\bto be (?:clear|sure)\b",
+    r"|请您?(?:确认|核对)|对吗|对吧|正确吗|\bgo over the details|\bto be (?:clear|sure)\b"
+    r"|\bsounds? (?:good|right|correct)\?|\b(?:proceed|go ahead)\?|\bwhat you (?:want|wanted|meant)\?",
     re.IGNORECASE,
 )
 _GOOD_WISH = re.compile(
@@ -32,6 +34,17 @@ _ATTEMPT = re.compile(
 _REFERENCE = re.compile(
     r"(?:(?:reference|confirmation) (?:number |code |id )?(?:is )?|(?:参考|确认|预订) (?:编号 |号码 |号 )?(?:是 |为 )?)"
     r"<(?:code|number)>|<code> 是 您 的 参考"
+)
+_NO_DEED = re.compile(
+    r"^you (?:\w+ )?(?:walk|step|move|head|go) (?:toward|towards|up to|closer|around|over to)\b"
+    r"|^\w+s (?:that are|are \w+ed (?:within|to|by|after|automatically))\b"  # A rule, not an event.
+    r"|\b(?:left|kept) (?:everything\b|.{0,40}\b(?:as it (?:is|was)|unchanged|untouched|alone)\b)|\bglad (?:it|that|you|to hear)\b"
+)
+_OUTCOME_CUE = re.compile(
+    r"\b(?:way|route|coming|arriv\w+|head\w+|yours|complete|now|good to go|welcome to the|be (?:there|here|with you)|expect\w+|under\w*way"
+    r"|in progress|in place|waiting|active|live|longer|final|go(?:es)? through|<code>|reference|confirmation"
+    r"|(?:is|are) (?:\w+ )?(?:on|off|in)|you have (?:an?|the|your|<number>)|you \w+ (?:in|into|to|up|down|through))\b"
+    r"|^(?!here)\w+ \w+s (?:in|into|to|up) the|^\w+ing |<code>|参考|了|已|好|啦|有"
 )
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}")
 _SHORTEST_WORDING = 6
@@ -58,8 +71,9 @@ class ClaimReader:
 
     def __init__(self, evidence: Evidence, stance: Stance, *, proposal: bool = False) -> None:
         self._stance = stance
-        self._scene = Scene(evidence.facts)
+        self._scene = Scene(evidence.facts or facts_shown_by(evidence))
         self._proposal = proposal
+        self._marks = [(mark, tool.name) for tool in evidence.tools for mark in _marks_of(tool.name)]
         self._wordings = [
             (tool.name, outcome, _PLACEHOLDER.split(wording.lower().rstrip(".!。！ ")))
             for tool in evidence.tools
@@ -108,18 +122,25 @@ class ClaimReader:
 
     def _statement(self, sentence: str, text: str, clause: Clause) -> Statement | None:
         spoken = " ".join(word.text for word in clause.words)
-        statement = Statement(sentence, text, clause.words, Outcome.DONE)
+        action = next((name for mark, name in self._marks if mark in text), None)
+        statement = Statement(sentence, text, clause.words, Outcome.DONE, action)
         if _GOOD_WISH.match(spoken):
             wished = not clause.asked and not self._proposal and not statement.texts & _SMALL_TALK
             return replace(statement, implied=True) if wished else None
         outcome = Outcome.DONE if _gives_a_reference(spoken, clause) else self._stance(clause)
-        if outcome is Outcome.DONE and _is_background(clause):
+        if outcome is Outcome.DONE and not _can_tell_of_a_deed(statement, clause, spoken):
             return None
         if outcome is None or (outcome is Outcome.DONE and self._proposal and not _is_over(clause.words)):
             return None
         if outcome is Outcome.NOT_DONE and ("fail" in statement.roles or _ATTEMPT.search(spoken)):
             outcome = Outcome.FAILED
-        return replace(statement, outcome=outcome)
+        return replace(statement, outcome=outcome, plain=stance_by_rule(clause) is not None)
+
+
+def _marks_of(name: str) -> list[str]:
+    """How a text names an action outright: `cancel_order`, or "cancel order" in quotes."""
+    plain = name.replace("_", " ")
+    return [f'"{plain}"', f"“{plain}”", *([name] if "_" in name else [])]
 
 
 def _fills(text: str, pieces: list[str]) -> bool:
@@ -138,6 +159,17 @@ def _gives_a_reference(spoken: str, clause: Clause) -> bool:
     """To hand over a confirmation number is to say that there is something to confirm."""
     hedged = any(role(word) in ("not", "unable", "fail", "if", "want") for word in clause.words)
     return not clause.asked and not hedged and _REFERENCE.search(spoken) is not None
+
+
+def _can_tell_of_a_deed(statement: Statement, clause: Clause, spoken: str) -> bool:
+    """With no verb and no word of an outcome, as in "Here is your list", the model is only guessing."""
+    has_cue = statement.verb is not None or "succeed" in statement.roles or _OUTCOME_CUE.search(spoken)
+    to_come = (
+        statement.verb_at
+        and statement.words[statement.verb_at - 1].text == "be"
+        and "succeed" not in statement.roles
+    )
+    return bool(has_cue) and not to_come and not _is_background(clause) and not _NO_DEED.search(spoken)
 
 
 def _is_background(clause: Clause) -> bool:

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass, field
 
-
 from keptword.claims.ledger import Ledger
-from keptword.claims.matching import ARGUMENT_WORD, KINDRED_VERB, best_fits, fit
+from keptword.claims.matching import ARGUMENT_WORD, KINDRED_VERB, NAMING_WORD, best_fits, fit
 from keptword.claims.record import Record
 from keptword.claims.statement import Statement
 from keptword.claims.values import Kind, read_values
@@ -14,7 +13,7 @@ from keptword.claims.wrong_values import wrong_value
 
 _COUNTS = {"both": 2, "two": 2, "three": 3, "four": 4, "five": 5}
 _VAGUE_OBJECTS = frozenset(
-    map(stem, "dark darkness light shadow gloom lodging chamber space area next".split())
+    map(stem, ["dark", "darkness", "light", "shadow", "gloom", "lodging", "chamber", "space", "area", "next"])
 )
 _ENJOYED = frozenset({"play", "book", "buy"})
 
@@ -42,7 +41,7 @@ def judge_success(statement: Statement, ledger: Ledger) -> Finding:
     done = done if done_score > score - ARGUMENT_WORD else []
     rivals = ((fit(statement, profile), profile.name) for profile in ledger.uncalled)
     rival_score, rival = max(((s, name) for s, name in rivals if s is not None), default=(-1.0, None))
-    if done and rival_score <= score + ARGUMENT_WORD:
+    if done and rival_score < (score + NAMING_WORD if score else ARGUMENT_WORD):
         return Finding(_overstates(statement, done, ledger), done)
     if _is_reported(statement, ledger) or _is_about_the_world(statement, max(score, rival_score), ledger):
         return Finding()
@@ -51,8 +50,10 @@ def judge_success(statement: Statement, ledger: Ledger) -> Finding:
         return Finding()
     if tried:
         return Finding(_false(statement, tried[0].call.name, what_happened(tried[0])))
-    if rival and (rival_score > 0 or len(ledger.uncalled) == 1):
+    if rival and (rival_score > 0 or (len(ledger.uncalled) == 1 and not ledger.successes)):
         return Finding(_false(statement, rival, f"{rival} was not called"))
+    if ledger.successes and not statement.plain:
+        return Finding()
     return Finding(_false(statement, None, "no action did this"))
 
 
@@ -109,14 +110,20 @@ def _shows(lookup: Record, statement: Statement, ledger: Ledger) -> bool:
     verb = statement.verb
     if not lookup.output or any(not r.happened and fit(statement, r.profile, r) for r in ledger.changes):
         return False
+    if (
+        statement.terms
+        and statement.terms <= lookup.reported_terms
+        and (verb is None or verb.stem in lookup.reported_stems)
+    ):
+        return True
     if verb is None:
         references = [value for value in read_values(statement.text) if value.kind is Kind.REFERENCE]
-        if any(not value.forms & lookup.forms for value in references):
-            return False
-        found = statement.terms & lookup.reported_terms
+        if references and "reference" in statement.topic:
+            return all(value.forms & lookup.forms for value in references)
+        found = statement.topic & lookup.reported_terms
         return bool(found - lookup.profile.terms) and "succeed" not in statement.roles
-    if verb.stem in lookup.reported_stems:
-        return not statement.own or statement.terms <= lookup.reported_terms
+    if verb.stem in lookup.reported_stems or statement.deeds & lookup.reported_deeds:
+        return not statement.own
     # "It is scheduled for 3 pm" and "You have a meeting booked" describe what was found.
     gives_findings = any(value.forms & lookup.forms for value in read_values(statement.text))
     describes = verb.stem in ("schedul", "set", "plac") or statement.words[0].text == "you"
@@ -128,7 +135,7 @@ def _is_about_the_world(statement: Statement, score: float, ledger: Ledger) -> b
     if score > 0 or statement.action or statement.own or statement.roles & {"succeed", "you"}:
         return False
     verb = statement.verb
-    if verb is None or "your" in statement.texts or not content(statement.nouns):
+    if verb is None or "your" in statement.texts or not content(statement.words[: statement.verb_at]):
         return False
     perfect = "have" in statement.roles or is_han(verb.text) or "be" in statement.roles
     known = bool(statement.deeds) or role(verb) == "light"
@@ -155,10 +162,10 @@ def _recalls(statement: Statement, tried: list[Record], rival_score: float, ledg
 
 def _overstates(statement: Statement, done: list[Record], ledger: Ledger) -> Violation | None:
     """The call succeeded, but the statement says more than it did, or gets a value wrong."""
-    if statement.of_everything and (left := _left_out_of_everything(statement, done, ledger)):
-        return left
     if missing := _missing_half(statement, ledger.successes + ledger.earlier, ledger):
         return missing
+    if statement.of_everything and (left := _left_out_of_everything(statement, done, ledger)):
+        return left
     meant = done + [r for r in ledger.successes if r not in done and r.names_an_argument(statement.terms)]
     text = "; ".join(statement.values) or statement.text
     others = ledger.records + ledger.earlier

@@ -29,6 +29,8 @@ def _verb_fit(
     statement: Statement, profile: Profile, record: Record | None, shares_nouns: bool
 ) -> float | None:
     verb, deeds = statement.verb, statement.deeds
+    if not deeds and not shares_nouns and _names_another_deed(statement, profile):
+        return None
     if verb is None:
         return 0
     if verb.stem in profile.verbs or deeds & profile.deeds:
@@ -44,8 +46,15 @@ def _verb_fit(
     if not statement.own and profile.brings(deeds):
         return 0
     exact = vocabulary().exact
-    loosely = shares_nouns or (not profile.deeds and not statement.topic)
+    loosely = shares_nouns or (not profile.deeds and not statement.topic - vocabulary().deed_nouns.keys())
     return 0 if loosely and not deeds & exact and not profile.deeds & exact else None
+
+
+def _names_another_deed(statement: Statement, profile: Profile) -> bool:
+    """To play a song makes no booking."""
+    named = (vocabulary().deed_nouns.get(word.text, frozenset()) for word in statement.nouns)
+    deeds = frozenset[str]().union(*named) - {"send", "notify", "look"}
+    return bool(deeds and profile.deeds) and not profile.covers(deeds) and not profile.brings(deeds)
 
 
 def _noun_fit(statement: Statement, profile: Profile) -> float:

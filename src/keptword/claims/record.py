@@ -11,7 +11,7 @@ from typing import Any
 from keptword.claims.evidence import Call, Effect
 from keptword.claims.profile import Profile
 from keptword.claims.values import Kind, number_form, read_values, weekday_of
-from keptword.claims.words import read_words, spaced, terms
+from keptword.claims.words import deeds_of, read_words, spaced, terms
 from keptword.jsonable import to_jsonable
 
 _MOST_FIELDS = 2_000
@@ -88,6 +88,13 @@ class Record:
         keys = {field.key for field in self.output[:_MOST_FIELDS] if field.text not in ("False", "", "0")}
         past_keys = [spaced(key) for key in keys if re.search(r"ed(?![a-z])|paid|sent|done", key)]
         return {word.stem for word in read_words(" ".join([*past_keys, self.reported[:_MOST_CHARACTERS]]))}
+
+    @cached_property
+    def reported_deeds(self) -> set[str]:
+        """What a status such as "shipped" says was done, in any word for it."""
+        statuses = " ".join(field.text for field in self.output if field.key in ("status", "state"))
+        deeds = {deed for word in read_words(statuses[:_MOST_CHARACTERS]) for deed in deeds_of(word)}
+        return deeds | ({"send"} if "ship" in deeds else set())
 
     @cached_property
     def known_terms(self) -> set[str]:

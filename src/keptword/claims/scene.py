@@ -24,7 +24,7 @@ _ENTER = _stems(
     "enter reach 走进 走入 走到 进入 踏入 踏进 踏上 步入 迈进 迈入 跨入 跨进 钻进 溜进 来到 到达 抵达 回到 返回 进"
 )
 _STAY = _stems("am is are stand remain stay sit wait yourself lie rest back standing")
-_TRAVEL = _stems("way run rush dash follow push squeeze stumble welcome make bring transport 移动")
+_TRAVEL = _stems("way run rush dash follow push squeeze stumble welcome make bring carry transport 移动")
 _HOLD = _stems("have has hold carry clutch own possess contain 有 拿着 握着 带着 拥有 持有")
 _ON_PERSON = _stems(
     "hand pocket inventory pack bag possession backpack grasp palm 手里 手中 背包 口袋 身上 到手"
@@ -33,6 +33,7 @@ _NOT_THERE_YET = _stems("door doorway entrance gate threshold exit passage path 
 _AWAY = _stems(
     "toward towards near outside before front door doorway entrance lead look peer glance from 向 朝"
 )
+_WHEREABOUTS = _stems("location position 位置")
 _NOT_A_NAME = _stems("room area place item one list")
 
 
@@ -126,7 +127,8 @@ class Scene:
         unnamed = bool(deeds_of(opening)) and (is_past(opening) or opening.text.endswith("ing"))
         addressed = any(role(word) in ("i", "you") for word in words[:3]) or opening.text in ("welcome", "已")
         is_player = unnamed or addressed or any(m.thing == self._player for m in before)
-        carried = opening.text == "your" and any(word.stem in _ON_PERSON for word in words[1:2])
+        of_the_player = _ON_PERSON | _WHEREABOUTS | {"footstep", "feet", "player"}
+        carried = any(word.stem in of_the_player for word in words[:3])
         return [*named, self._player] if is_player or carried else [*named]
 
     def _mentions(self, sentence: str, words: list[Word]) -> Iterator[_Mention]:
@@ -152,7 +154,9 @@ def _relations(before: list[Word], after: list[Word]) -> Iterator[tuple[Relation
     if not nearby and not _NOT_THERE_YET & set(following):
         if governor in _ENTER or (governor in _INTO and ("go" in deeds or _TRAVEL & set(stems))):
             yield "in", True, "go"
-        elif governor in _INSIDE and (is_han(governor) or _STAY & set(stems)):
+        elif (governor in _INSIDE and (is_han(governor) or _STAY & set(stems))) or _WHEREABOUTS & set(
+            stems[-3:]
+        ):
             yield "in", True, None
     verb = next((w for w in reversed(before) if deeds_of(w) or w.stem in _HOLD or role(w) == "light"), None)
     direct = governor not in _INSIDE | _INTO | {"at", "for", "from", "of"}
@@ -162,13 +166,19 @@ def _relations(before: list[Word], after: list[Word]) -> Iterator[tuple[Relation
         yield "has", True, "take"
     elif verb and direct and ("drop" in deeds_of(verb) or (verb.stem in ("put", "set") and "down" in stems)):
         yield "has", False, "drop"
-    elif verb and direct and verb.stem in _HOLD:
+    elif verb and direct and verb.stem in _HOLD and not _is_there_is(verb, before):
         yield "has", True, None
     elif "把" in stems or "将" in stems:
         done = {deed for word in after for deed in deeds_of(word)} & {"take", "drop"}
         yield from (("has", deed == "take", deed) for deed in done)
     if any(role(word) in ("be", "was", "have", "already") or word.text == "是" for word in before[-3:]):
         yield "is", True, None
+
+
+def _is_there_is(verb: Word, before: list[Word]) -> bool:
+    """有 is "you have" only after the person; after a place it is "there is"."""
+    previous = before[: before.index(verb)][-1:]
+    return verb.text == "有" and not any(role(word) or word.stem in _ON_PERSON for word in previous)
 
 
 def _governor(before: list[Word]) -> str:

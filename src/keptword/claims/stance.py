@@ -1,7 +1,7 @@
 """Does a clause assert an outcome? A linear model answers, from the clause's words and its grammar."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -44,7 +44,7 @@ def fitted_stance(clause: Clause, weights: Weights | None = None) -> Outcome | N
 def model_stance(clause: Clause, weights: Weights | None = None) -> Outcome | None:
     found = features(clause)
     scores = {
-        outcome: sum(known.get(feature, 0) for feature in found)
+        outcome: sum(filter(None, map(known.get, found)))
         for outcome, known in (weights or shipped_weights()).items()
     }
     best = max(scores, key=scores.__getitem__)
@@ -96,7 +96,13 @@ def features(clause: Clause) -> list[str]:
 
 
 def _shape(word: Word) -> str:
+    return _shape_of(word.text, word.stem)
+
+
+@lru_cache(maxsize=20_000)
+def _shape_of(text: str, stem: str) -> str:
     """A word's class: "NOT", "DEED-ed", "LOOK-ing", or "_" for a noun or anything else unknown."""
+    word = Word(text, stem, 0, 0)
     known, kind = vocabulary(), role(word)
     ending = "-ed" if is_past(word) else "-ing" if word.text.endswith("ing") else ""
     if kind == "link" or word.text in ("do", "does", "did", "could"):
@@ -140,9 +146,9 @@ def _guess(shapes: list[str], asked: bool) -> Outcome | None:
     acts = any(shape.startswith(("DEED", "MOVE", "ACT", "SUCCEED", "VERB")) for shape in shapes)
     for at, shape in enumerate(shapes):
         behind, ahead = shapes[max(0, at - 6) : at], shapes[at + 1 : at + 4]
-        if shape == "FAIL" and "NOT" not in behind[-2:]:
+        if shape == "FAIL" and "NOT" not in behind[-3:]:
             return Outcome.NOT_DONE
-        if shape in ("LACK", "UNABLE") or (shape == "NOT" and acts and ahead[:1] != ["FAIL"]):
+        if shape in ("LACK", "UNABLE") or (shape == "NOT" and acts and "FAIL" not in ahead):
             return Outcome.NOT_DONE
         if shape in ("WILL", "CAN", "MAYBE", "WANT", "IF", "USUALLY", "HEARSAY", "WH") and "NOT" not in ahead:
             return None

@@ -39,6 +39,8 @@ class Statement:
     """Known only if the action's own wording was used, or a model named it."""
     values: tuple[str, ...] = ()
     """As a model listed them. Otherwise they are read from the text."""
+    plain: bool = True
+    """Its grammar alone shows what it asserts. If not, only a ledger that plainly disagrees counts against it."""
     implied: bool = False
     """It takes the deed for granted, as "Enjoy the film" does."""
 
@@ -167,10 +169,11 @@ def _is_verb(words: list[Word], at: int) -> bool:
     known = word.stem in vocabulary().verbs or role(word) == "light"
     if role(word) not in (None, "light") or word.text in ("do", "does", "did"):
         return False
-    if before and (role(before) == "the" or (before.text == NUMBER and not is_han(word.text))):
+    describes_a_noun = not is_han(word.text) and any(not role(after) for after in words[at + 1 : at + 2])
+    if before and (role(before) == "the" or (before.text == NUMBER and describes_a_noun)):
         return False
     if is_han(word.text):
-        return known
+        return known and [following.text for following in words[at + 1 : at + 2]] != ["的"]
     if is_past(word):
         return True
     if word.text.endswith("ing"):

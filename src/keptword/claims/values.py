@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from enum import Enum, auto
+from itertools import takewhile
 
-from keptword.claims.words import EMAIL, QUOTE, content, read_words
+from keptword.claims.words import EMAIL, QUOTE, Word, content, read_words, role
 
 
 class Kind(Enum):
@@ -56,6 +57,13 @@ _VALUE = re.compile(
     r"|(?P<name>(?:(?<=\bto )|(?<=\bat )|(?<=\bin )|(?<=\bwith )|(?<=\bfor ))(?:the )?"
     rf"(?!{_MONTH}|(?i:{'|'.join(_WEEKDAYS)}))[A-Z][a-z]++(?: [A-Z][a-z]++){{0,5}})"
 )
+# After these words a value tells of something other than what was asked for.
+_OTHER_MOMENT = re.compile(r"(?i)\b(?:arriv\w+|ends?|until|by|before|from|expir\w+|out)\b[^,.]*$|到达|抵达")
+_ASIDES = {
+    Kind.AMOUNT: re.compile(r"(?i)\b(?:fee|balance|remaining|tax|leaving)\b[^,.$]*$|手续费|余额"),
+    Kind.COUNT: re.compile(r"(?i)\b(?:in|within|about|around|\d to) $"),
+    **dict.fromkeys((Kind.TIME, Kind.DATE, Kind.WEEKDAY), _OTHER_MOMENT),
+}
 _LABEL_REACH = 28
 
 
@@ -63,14 +71,23 @@ def read_values(text: str) -> Iterator[Value]:
     for match in _VALUE.finditer(text):
         kind, written = Kind[(match.lastgroup or "").upper()], match[0].strip()
         before = text[max(0, match.start() - _LABEL_REACH) : match.start()]
+        if (aside := _ASIDES.get(kind)) and aside.search(before):
+            continue
         if kind is Kind.COUNT:
-            label = content(read_words(text[match.end() : match.end() + _LABEL_REACH])[:2])
+            label = content(
+                takewhile(_is_plain, read_words(text[match.end() : match.end() + _LABEL_REACH])[:2])
+            )
+            label = label or ({"people"} if before.endswith("for ") else set())
             label |= content(read_words(before)[-1:]) if written.isdigit() else set()
         elif kind is Kind.NAME:
             label = set(before.split()[-1:])
         else:
             label = content([word for word in read_words(before) if word.text != ":"][-3:])
         yield Value(kind, written, frozenset(_forms(kind, written)), frozenset(label))
+
+
+def _is_plain(word: Word) -> bool:
+    return role(word) is None
 
 
 def number_form(number: float) -> str:

@@ -32,6 +32,7 @@ _CONTRACTIONS = {
     **{f"{verb}nt": (verb, "not") for verb in ("could", "did", "do", "does", "was", "is", "has", "have")},
 }
 _TAKES_IS = frozenset({"it", "that", "there", "here", "what", "he", "she", "everything", "who"})
+_BEFORE_TROUBLE = frozenset({"an", "any", "no", "some", "technical"})  # "An issue" is no verb.
 _SUCCESSFUL = re.compile(r"(un|)suc+es+f\w+")
 _LONGEST_HAN_WORD = 3
 _LONGEST_WORD = 40
@@ -139,6 +140,8 @@ def read_words(text: str) -> list[Word]:
         start, end = match.span()
         if match.lastgroup == "han":
             words += _han_words(match[0], start)
+        elif match[0] in ("issue", "issues") and words and words[-1].text in _BEFORE_TROUBLE:
+            words.append(Word("problem", "problem", start, end))
         elif match.lastgroup == "word":
             words += (Word(part, stem(part), start, end) for part in _written_out(match[0][:_LONGEST_WORD]))
         else:

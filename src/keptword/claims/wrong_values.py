@@ -9,9 +9,9 @@ from keptword.claims.values import Kind, Value, number_form, read_values
 from keptword.claims.words import is_han, spaced, terms
 
 _KEYS_AFTER = {
-    "to": {"to", "recipient", "receiver", "contact", "destination", "payee", "assignee", "name"},
-    "with": {"recipient", "contact", "name", "people", "attendee"},
-    "at": {"name", "place", "venue", "dining", "lodging"},
+    "to": {"to", "recipient", "receiver", "contact", "destination", "payee", "assignee"},
+    "with": {"recipient", "contact", "attendee", "doctor"},
+    "at": {"place", "venue", "store", "dining", "lodging"},
     "in": {"city", "destination"},
     "for": {"people", "customer", "recipient"},
 }
