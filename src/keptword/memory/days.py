@@ -1,0 +1,43 @@
+"""A person's days and weeks, which begin at the same local time whatever the clocks do."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from typing import Annotated
+
+from pydantic import BeforeValidator
+
+DAY, WEEK = timedelta(days=1), timedelta(weeks=1)
+
+
+def _time_of_day(value: object) -> time:
+    written = re.fullmatch(r"(\d{1,2})(?::(\d\d)(?::00)?)?", str(value).strip())
+    if not written or int(written[1]) > 23 or int(written[2] or 0) > 59:
+        raise ValueError(f'"{value}" is no time of day. A day can start from 00:00 to 23:59.')
+    return time(int(written[1]), int(written[2] or 0))
+
+
+DayStart = Annotated[time, BeforeValidator(_time_of_day)]
+"""Written as "04:30", or as an hour."""
+
+
+@dataclass(frozen=True, slots=True)
+class Calendar:
+    zone: tzinfo | None = UTC
+    """None stands for the system's."""
+    day_start: time = time()
+
+    def day_of(self, moment: datetime) -> date:
+        day = moment.astimezone(self.zone).date()
+        return day if moment >= self.start_of(day) else day - DAY
+
+    def week_of(self, moment: datetime) -> date:
+        """Its Monday."""
+        day = self.day_of(moment)
+        return day - day.weekday() * DAY
+
+    def start_of(self, day: date) -> datetime:
+        return datetime.combine(day, self.day_start, self.zone).astimezone(UTC)
+
+    def end_of(self, day: date) -> datetime:
+        return self.start_of(day + DAY)

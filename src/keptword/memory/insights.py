@@ -1,0 +1,147 @@
+"""Insights: what is known about a person, in words that the compiler can turn into to-dos."""
+
+import hashlib
+from collections.abc import Collection, Iterable, Sequence
+from datetime import date, datetime, timedelta
+from typing import Any, Literal
+
+from pydantic import Field, field_validator
+from sqlalchemy import ColumnElement, Connection, select
+
+from keptword.memory.vocabulary import Areas, Moment, Record, SourceKind, Text, Texts, checked, text_key
+from keptword.store.database import insert_if_absent
+from keptword.store.tables import new_id
+from keptword.store.todo_tables import insights
+
+Horizon = Literal["short", "long"]
+CompileStatus = Literal["new", "compiled", "template", "archived"]
+
+_LONGEST_TEXT = 32_000
+
+
+class Insight(Record):
+    id: str = Field(default_factory=lambda: new_id("ins"))
+    user_id: str
+    insight_type: Literal["observation", "avoidance_pattern"] = "observation"
+    text: Text
+    source: SourceKind = "manual"
+    horizon: Horizon = "short"
+    areas: Areas = ()
+    factor_ids: Texts = ()
+    rule_ids: Texts = ()
+    origin_id: Text | None = None
+    """What its source calls it: a script's session, or a record in another system."""
+    created_at: Moment
+    valid_until: Moment | None = None
+    compile_status: CompileStatus = "new"
+    compiled_at: Moment | None = None
+    compile_session_id: str | None = None
+    """The model call that compiled it."""
+
+    @field_validator("text")
+    @classmethod
+    def _says_something(cls, text: str) -> str:
+        if not 0 < len(text) <= _LONGEST_TEXT:
+            raise ValueError(f"an insight has from 1 to {_LONGEST_TEXT:,} characters, not {len(text):,}")
+        return text
+
+
+def is_stale(insight: Insight, now: datetime, max_age_days: int) -> bool:
+    """It has lapsed, or it is a short one that is too old to compile."""
+    if insight.valid_until is not None and insight.valid_until <= now:
+        return True
+    return insight.horizon == "short" and now - insight.created_at > timedelta(days=max_age_days)
+
+
+def identity(insight: Insight) -> tuple[str, date]:
+    """The same words from the same source, on the same day, are one insight."""
+    words = insight.id if insight.insight_type == "avoidance_pattern" else text_key(insight.text)
+    digest = hashlib.sha256(f"{insight.source}\n{insight.horizon}\n{words}".encode()).hexdigest()
+    return digest[:32], insight.created_at.date()
+
+
+def add_insight(
+    connection: Connection,
+    user: str,
+    text: str,
+    *,
+    at: datetime,
+    source: SourceKind = "insight",
+    horizon: Horizon = "short",
+    areas: Sequence[str] = (),
+    valid_until: datetime | None = None,
+    origin_id: str | None = None,
+) -> Insight:
+    """Store an insight for the next compile, in the caller's transaction.
+
+    If the same words were stored on the same day, that insight is returned, and nothing is added.
+
+    Args:
+        horizon: A short insight yields one batch of to-dos. A long one becomes a template for many.
+        origin_id: Where it came from, such as the id of a script's session. A trace shows it.
+
+    Raises:
+        InputError: The text is empty or too long, or another value cannot be used.
+    """
+    fields = {"source": source, "horizon": horizon, "areas": areas, "valid_until": valid_until}
+    insight = checked(Insight, user_id=user, text=text, created_at=at, origin_id=origin_id, **fields)
+    save_insights(connection, [insight])
+    return stored_twin(connection, insight) or insight
+
+
+def save_insights(connection: Connection, new: Iterable[Insight]) -> None:
+    """Those that have a stored twin are left out."""
+    rows = [one.model_dump() | dict(zip(("digest", "day"), identity(one), strict=True)) for one in new]
+    if rows:
+        connection.execute(insert_if_absent(connection, insights), rows)
+
+
+def stored_twin(connection: Connection, insight: Insight) -> Insight | None:
+    digest, day = identity(insight)
+    twins = _select(connection, insight.user_id, insights.c.digest == digest, insights.c.day == day)
+    return twins[0] if twins else None
+
+
+def stored_identities(connection: Connection, user: str) -> set[tuple[str, date]]:
+    query = select(insights.c.digest, insights.c.day).where(insights.c.user_id == user)
+    return {(digest, day) for digest, day in connection.execute(query)}
+
+
+def find_insight(connection: Connection, user: str, insight_id: str) -> Insight | None:
+    found = _select(connection, user, insights.c.id == insight_id)
+    return found[0] if found else None
+
+
+def list_insights(
+    connection: Connection, user: str, *statuses: CompileStatus, since: datetime | None = None
+) -> list[Insight]:
+    """A person's insights, oldest first. With no status, all of them."""
+    conditions = [insights.c.compile_status.in_(statuses)] if statuses else []
+    return _select(connection, user, *conditions, *([insights.c.created_at >= since] if since else []))
+
+
+def was_compiled(connection: Connection, insight_id: str) -> bool:
+    return connection.scalar(select(insights.c.compiled_at).where(insights.c.id == insight_id)) is not None
+
+
+def move_insights(
+    connection: Connection,
+    user: str,
+    ids: Collection[str],
+    to: CompileStatus,
+    *,
+    only_from: CompileStatus | None = None,
+    **fields: Any,
+) -> int:
+    """Give insights another status, and any other fields. Returns how many were moved."""
+    if not ids:
+        return 0
+    update = insights.update().where(insights.c.user_id == user).values(compile_status=to, **fields)
+    if only_from is not None:
+        update = update.where(insights.c.compile_status == only_from)
+    return sum(connection.execute(update.where(insights.c.id == one)).rowcount for one in ids)
+
+
+def _select(connection: Connection, user: str, *conditions: ColumnElement[bool]) -> list[Insight]:
+    rows = connection.execute(select(insights).where(insights.c.user_id == user, *conditions)).mappings()
+    return [Insight(**row) for row in sorted(rows, key=lambda row: (row["created_at"], row["seq"]))]

@@ -1,0 +1,119 @@
+"""Avoidance patterns, as they are remembered and told. The to-do analyser finds them."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+from sqlalchemy import Connection, select
+
+from keptword.claims.languages import Phrasebook, phrasebook
+from keptword.memory.insights import Insight, move_insights, save_insights
+from keptword.memory.vocabulary import LONG_EFFORTS, Moment, Record
+from keptword.store.todo_tables import avoidance_patterns as patterns
+
+Dimension = Literal["context", "area", "effort", "source", "everything"]
+
+
+class AvoidanceInsight(Record):
+    """A kind of item that a person leaves undone. There is one for each person and pattern."""
+
+    insight_id: str
+    user_id: str
+    insight_type: Literal["avoidance_pattern"] = "avoidance_pattern"
+    pattern: str
+    dimension: Dimension
+    """What the kind is a kind of. It is "everything" for the pattern `disengaged`."""
+    streak_only: bool
+    """It rests on a few undone items in a row, which may well be chance."""
+    confidence: float
+    affected_contexts: tuple[str, ...] = ()
+    affected_areas: tuple[str, ...] = ()
+    affected_efforts: tuple[str, ...] = ()
+    low_completion_sources: tuple[str, ...] = ()
+    sample_period_weeks: int
+    sample_count: int
+    completion_rate: float
+    evidence_item_ids: tuple[str, ...]
+    detected_at: Moment
+    playbook_consumable: bool = True
+    """False once it has cleared or been dismissed."""
+    dismissed_at: Moment | None = None
+
+    @property
+    def is_about_long_tasks(self) -> bool:
+        return bool(self.affected_efforts) and set(self.affected_efforts) <= set(LONG_EFFORTS)
+
+    def subject(self, language: str) -> str:
+        """What is left undone, such as "outdoor tasks"."""
+        say = _phrases(language)
+        match self.dimension:
+            case "context":
+                kinds = [say(f"context_{context}") for context in self.affected_contexts]
+            case "area":
+                kinds = [say("area", area=area) for area in self.affected_areas]
+            case "effort" if set(self.affected_efforts) == set(LONG_EFFORTS):
+                kinds = [say("effort_long")]
+            case "effort":
+                kinds = [say(f"effort_{effort.rstrip('+')}") for effort in self.affected_efforts]
+            case "source":
+                kinds = [say(f"source_{source}") for source in self.low_completion_sources]
+            case "everything":
+                kinds = [say("everything")]
+        return say("and").join(kinds)
+
+    def describe(self, language: str) -> str:
+        """One sentence to the person, in "en" or "zh". It gives the facts, and guesses at no cause."""
+        told = "disengaged" if self.dimension == "everything" else "streak" if self.streak_only else "rate"
+        say, weeks = _phrases(language), self.sample_period_weeks
+        return say(
+            told,
+            subject=self.subject(language),
+            count=self.sample_count,
+            rate=self.completion_rate,
+            period=say("one_week") if weeks == 1 else say("weeks", weeks=weeks),
+        )
+
+
+def live_patterns(connection: Connection, user: str) -> list[AvoidanceInsight]:
+    """What a person avoids, the surest first. `pattern.describe(language)` tells each in a sentence.
+
+    This is as of the last analysis. `Todos.refresh()` first takes in what has expired since then.
+    """
+    return surest_first(known for known in known_patterns(connection, user) if known.playbook_consumable)
+
+
+def surest_first(found: Iterable[AvoidanceInsight]) -> list[AvoidanceInsight]:
+    return sorted(found, key=lambda one: (one.streak_only, -one.confidence, one.pattern))
+
+
+def known_patterns(connection: Connection, user: str) -> list[AvoidanceInsight]:
+    """The cleared and the dismissed ones too."""
+    documents = connection.scalars(select(patterns.c.document).where(patterns.c.user_id == user))
+    return [AvoidanceInsight(**document) for document in documents]
+
+
+def save_pattern(connection: Connection, found: AvoidanceInsight, language: str) -> None:
+    """Keep it, and keep its entry among the person's insights in step. The caller holds their lock."""
+    user, text = found.user_id, found.describe(language)
+    connection.execute(
+        patterns.delete().where(patterns.c.user_id == user, patterns.c.pattern == found.pattern)
+    )
+    row = {"user_id": user, "pattern": found.pattern, "document": found.model_dump(mode="json")}
+    connection.execute(patterns.insert(), row)
+    entry = Insight(
+        id=found.insight_id,
+        user_id=user,
+        insight_type="avoidance_pattern",
+        text=text,
+        source="insight",
+        areas=found.affected_areas,
+        origin_id=found.pattern,
+        created_at=found.detected_at,
+    )
+    save_insights(connection, [entry])
+    changes = entry.model_dump(include={"text", "areas", "created_at"})
+    move_insights(connection, user, [entry.id], "new" if found.playbook_consumable else "archived", **changes)
+
+
+def _phrases(language: str) -> Phrasebook:
+    return phrasebook(language, Path(__file__).with_name("languages"))

@@ -1,0 +1,76 @@
+"""The words and kinds of value that memory, insights and to-dos share. No layer's model is among them."""
+
+import unicodedata
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import AfterValidator, AwareDatetime, BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from keptword.errors import InputError
+from keptword.jsonable import storable
+from keptword.models.validation import describe_problems
+
+SourceKind = Literal["playbook", "dream", "astro", "health", "manual", "insight"]
+ItemContext = Literal["desk", "phone", "outdoor", "talk", "rest"]
+Effort = Literal["15min", "30min", "60min", "90min+"]
+
+MINUTES: Mapping[str, int] = {"15min": 15, "30min": 30, "60min": 60, "90min+": 90}
+SHORT_EFFORTS, LONG_EFFORTS = ("15min", "30min"), ("60min", "90min+")
+
+_LONGEST_AREA = 40
+_YEARS = range(1900, 3000)  # far enough from the ends of the calendar for any arithmetic
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+def one_line(text: str) -> str:
+    return " ".join(storable(text).split())
+
+
+def text_key(text: str) -> str:
+    """Equal for texts that differ only in case, width, spacing or a full stop."""
+    return one_line(unicodedata.normalize("NFKC", text)).casefold().rstrip(".。")
+
+
+def excerpt(text: str, limit: int) -> str:
+    """A text on one line, ending in "…" if it had to be cut."""
+    line = one_line(text)
+    if len(line) <= limit:
+        return line
+    whole_words = line[:limit].rpartition(" ")[0]
+    return (whole_words if len(whole_words) > limit // 2 else line[: limit - 1]) + "…"
+
+
+def checked(model: type[M], **fields: Any) -> M:
+    """Make a model from what a person gave. Raises InputError."""
+    try:
+        return model(**fields)
+    except ValidationError as error:
+        raise InputError(describe_problems(error)) from None
+
+
+def _areas(names: tuple[str, ...]) -> tuple[str, ...]:
+    areas = tuple(dict.fromkeys(filter(None, map(text_key, names))))
+    if any(len(area) > _LONGEST_AREA for area in areas):
+        raise ValueError(f"the name of an area has at most {_LONGEST_AREA} characters")
+    return areas
+
+
+def _in_utc(moment: datetime) -> datetime:
+    if moment.year not in _YEARS:
+        raise ValueError(f"the year must be from {_YEARS[0]} to {_YEARS[-1]}")
+    return moment.astimezone(UTC)
+
+
+_ONE_OR_MANY = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+
+Text = Annotated[str, BeforeValidator(lambda v: storable(v).strip() if isinstance(v, str) else v)]
+Texts = Annotated[tuple[Text, ...], _ONE_OR_MANY]
+Areas = Annotated[Texts, AfterValidator(_areas)]
+"""Areas of life, such as "health", in any words. They are kept in lower case."""
+Moment = Annotated[AwareDatetime, AfterValidator(_in_utc)]

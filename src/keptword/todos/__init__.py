@@ -1,0 +1,1 @@
+"""Insights, to-dos, and what a person avoids."""
