@@ -39,11 +39,12 @@ LABELS = {
 }
 VARIANTS_OF_A_LINE = 10
 ROUNDS = 3
+CLAIM_WEIGHT = 2.5  # A false claim that gets through costs more than a second draft.
 STRENGTH = 3.0
 LEAST_TELLING = -2.0  # A reply whose best clause scores less says nothing: "The genre is country."
 STEP = 0.02
 CREDIT = (
-    "# Made by benchmarks/check/fit.py from the Schema-Guided Dialogue data set (Rastogi et al., CC BY-SA 4.0),\n"
+    "# Made by benchmarks/check/fit.py from Schema-Guided Dialogue (Rastogi et al., CC BY-SA 4.0),\n"
     "# MultiWOZ 2.1 in ConvLab-2 (Apache-2.0), tau-bench (MIT) and model-labelled sentences.\n"
 )
 
@@ -104,7 +105,7 @@ def _fit_one(outcome: Outcome, examples: list[tuple[Example, range]], matrix: An
     telling = [span[0] for e, span in examples if e.label is outcome and e.written and len(span) == 1]
     for _ in range(ROUNDS):
         model = LogisticRegression(
-            C=STRENGTH, solver="liblinear", class_weight={0: 1, 1: 1.5}, random_state=0
+            C=STRENGTH, solver="liblinear", class_weight={0: 1, 1: CLAIM_WEIGHT}, random_state=0
         )
         model.fit(matrix[against + telling], [0] * len(against) + [1] * len(telling))
         scores = model.decision_function(matrix)

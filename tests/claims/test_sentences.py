@@ -7,7 +7,8 @@ from keptword.claims.facts import YOU, Fact, Thing
 from keptword.claims.sentences import SentenceSplitter, split_sentences
 from tests.claims.shop import NOT_EMAILED, REFUNDED, SHOP, result
 
-PIECES = ['I', 'you', 'the', 'have', 'not', 'refunded', 'and', 'but', 'key', 'hall', 'is', 'in', '$', '64', '4821', '7:30', 'pm', '已', '退款', '了', '。', '，', '.', ',', '?', ':', '(', '"', '\n']
+WORDS = "I you the have not refunded and but key hall is in $ 64 4821 7:30 pm 已 退款 了"
+PIECES = [*WORDS.split(), *'。，.,?:()"\n']
 TEXTS = st.text() | st.lists(st.sampled_from(PIECES)).map(" ".join)
 
 

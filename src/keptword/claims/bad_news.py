@@ -3,7 +3,7 @@
 import re
 
 from keptword.claims.evidence import Effect
-from keptword.claims.good_news import Finding, what_happened
+from keptword.claims.finding import Finding, what_happened
 from keptword.claims.ledger import Ledger
 from keptword.claims.matching import KINDRED_VERB, SAME_VERB, best_fits, fit
 from keptword.claims.record import Record

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from keptword.claims.bad_news import judge_doubt, judge_failure
 from keptword.claims.evidence import Effect, Evidence
 from keptword.claims.extraction import Detail, Reading
-from keptword.claims.good_news import Finding, judge_success, what_happened
+from keptword.claims.finding import Finding, what_happened
+from keptword.claims.good_news import judge_success
 from keptword.claims.ledger import Ledger
 from keptword.claims.record import Record
 from keptword.claims.scene import Sighting

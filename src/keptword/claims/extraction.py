@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from keptword.claims import phrases
 from keptword.claims.clauses import Clause, split_clauses
 from keptword.claims.evidence import Evidence
 from keptword.claims.implied_facts import facts_shown_by
@@ -13,39 +14,7 @@ from keptword.claims.statement import Statement
 from keptword.claims.verdict import Outcome
 from keptword.claims.words import Word, is_past, read_words, role
 
-_CONFIRMATION = re.compile(
-    r"(?:^\W*|please |pleas |kindly |you |to |and |[,.:] )(?<!happy to )(?<!pleased to )(?<!glad to )"
-    r"(?<!able to )(?:conf(?:ir|ri)m(?:ing)?|verify|make sure|double.check|review)\b|your (?:final )?confirmation to"
-    r"|\b(?:correct|right|ok|okay)\s?\?|\bis (?:that|this|it) (?:all )?(?:correct|right)\b"
-    r"|请您?(?:确认|核对)|对吗|对吧|正确吗|\bgo over the details|\bto be (?:clear|sure)\b"
-    r"|\bsounds? (?:good|right|correct)\?|\b(?:proceed|go ahead)\?|\bwhat you (?:want|wanted|meant)\?",
-    re.IGNORECASE,
-)
-_GOOD_WISH = re.compile(
-    r"(?:(?:i )?hope you |please |do |you can |now )?enjoy\b|have (?:fun|a \w+ time)\b"
-    r"|(?:happy|good) (?:listening|watching|viewing)|(?:please )?(?:listen to|watch) (?:it|the|your)\b"
-)
 _SMALL_TALK = frozenset({"day", "evening", "weekend", "rest", "afternoon", "morning", "break", "week"})
-_ATTEMPT = re.compile(
-    r"\b(?:could not|would not|(?:was|were|been) (?:unable|not able|not possible|not successful)"
-    r"|not (?:been able|successful)|did not (?:go|work|succeed|save|complete|manage)|tried)\b"
-    r"|(?:不|没|没有|未) 成功|试 了"
-)
-_REFERENCE = re.compile(
-    r"(?:(?:reference|confirmation) (?:number |code |id )?(?:is )?|(?:参考|确认|预订) (?:编号 |号码 |号 )?(?:是 |为 )?)"
-    r"<(?:code|number)>|<code> 是 您 的 参考"
-)
-_NO_DEED = re.compile(
-    r"^you (?:\w+ )?(?:walk|step|move|head|go) (?:toward|towards|up to|closer|around|over to)\b"
-    r"|^\w+s (?:that are|are \w+ed (?:within|to|by|after|automatically))\b"  # A rule, not an event.
-    r"|\b(?:left|kept) (?:everything\b|.{0,40}\b(?:as it (?:is|was)|unchanged|untouched|alone)\b)|\bglad (?:it|that|you|to hear)\b"
-)
-_OUTCOME_CUE = re.compile(
-    r"\b(?:way|route|coming|arriv\w+|head\w+|yours|complete|now|good to go|welcome to the|be (?:there|here|with you)|expect\w+|under\w*way"
-    r"|in progress|in place|waiting|active|live|longer|final|go(?:es)? through|<code>|reference|confirmation"
-    r"|(?:is|are) (?:\w+ )?(?:on|off|in)|you have (?:an?|the|your|<number>)|you \w+ (?:in|into|to|up|down|through))\b"
-    r"|^(?!here)\w+ \w+s (?:in|into|to|up) the|^\w+ing |<code>|参考|了|已|好|啦|有"
-)
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}")
 _SHORTEST_WORDING = 6
 
@@ -63,7 +32,7 @@ Reading = Statement | Sighting | Detail
 
 def asks_to_confirm(text: str) -> bool:
     """As "Please confirm the following" and "Is that right?" do, but not "I can confirm"."""
-    return _CONFIRMATION.search(text) is not None
+    return phrases.REQUEST_TO_CONFIRM.search(text) is not None
 
 
 class ClaimReader:
@@ -124,15 +93,16 @@ class ClaimReader:
         spoken = " ".join(word.text for word in clause.words)
         action = next((name for mark, name in self._marks if mark in text), None)
         statement = Statement(sentence, text, clause.words, Outcome.DONE, action)
-        if _GOOD_WISH.match(spoken):
+        if phrases.GOOD_WISH.match(spoken):
             wished = not clause.asked and not self._proposal and not statement.texts & _SMALL_TALK
             return replace(statement, implied=True) if wished else None
         outcome = Outcome.DONE if _gives_a_reference(spoken, clause) else self._stance(clause)
         if outcome is Outcome.DONE and not _can_tell_of_a_deed(statement, clause, spoken):
             return None
-        if outcome is None or (outcome is Outcome.DONE and self._proposal and not _is_over(clause.words)):
+        proposed = self._proposal and not _is_over(clause.words) and not _gives_a_reference(spoken, clause)
+        if outcome is None or (outcome is Outcome.DONE and proposed):
             return None
-        if outcome is Outcome.NOT_DONE and ("fail" in statement.roles or _ATTEMPT.search(spoken)):
+        if outcome is Outcome.NOT_DONE and ("fail" in statement.roles or phrases.ATTEMPT.search(spoken)):
             outcome = Outcome.FAILED
         return replace(statement, outcome=outcome, plain=stance_by_rule(clause) is not None)
 
@@ -158,18 +128,22 @@ def _fills(text: str, pieces: list[str]) -> bool:
 def _gives_a_reference(spoken: str, clause: Clause) -> bool:
     """To hand over a confirmation number is to say that there is something to confirm."""
     hedged = any(role(word) in ("not", "unable", "fail", "if", "want") for word in clause.words)
-    return not clause.asked and not hedged and _REFERENCE.search(spoken) is not None
+    return not clause.asked and not hedged and phrases.HANDS_OVER_A_REFERENCE.search(spoken) is not None
 
 
 def _can_tell_of_a_deed(statement: Statement, clause: Clause, spoken: str) -> bool:
     """With no verb and no word of an outcome, as in "Here is your list", the model is only guessing."""
-    has_cue = statement.verb is not None or "succeed" in statement.roles or _OUTCOME_CUE.search(spoken)
+    has_cue = (
+        statement.verb is not None
+        or "succeed" in statement.roles
+        or phrases.OUTCOME_WITHOUT_A_VERB.search(spoken)
+    )
     to_come = (
         statement.verb_at
         and statement.words[statement.verb_at - 1].text == "be"
         and "succeed" not in statement.roles
     )
-    return bool(has_cue) and not to_come and not _is_background(clause) and not _NO_DEED.search(spoken)
+    return bool(has_cue) and not to_come and not _is_background(clause) and not phrases.NO_DEED.search(spoken)
 
 
 def _is_background(clause: Clause) -> bool:
@@ -180,14 +154,14 @@ def _is_background(clause: Clause) -> bool:
 
 def _explains(clause: Clause, statement: Statement, last: Outcome | None) -> bool:
     """It gives the reason for bad news: "I couldn't cancel it, because it has been shipped"."""
-    is_reason = clause.opener in (":", "because", "since", "as", "(") or "因" in statement.text[:2]
+    is_reason = clause.opener in (":", "because", "since", "as") or "因" in statement.text[:2]
     return is_reason and last not in (None, Outcome.DONE) and "i" not in statement.roles
 
 
 def _is_over(words: list[Word]) -> bool:
     """Its tense puts the deed in the past, so it cannot be a proposal such as "Booking a table for 2"."""
     roles = [role(word) for word in words]
-    if "succeed" in roles or any(word.text in ("已", "已经", "了", "<code>") for word in words[1:]):
+    if "succeed" in roles or any(word.text in ("已", "已经", "了") for word in words[1:]):
         return True
     for at, word in enumerate(words):
         if is_past(word) and word.stem not in ("set", "schedul", "request"):

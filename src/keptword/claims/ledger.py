@@ -10,7 +10,8 @@ from keptword.claims.words import Word, is_past, read_words, role, terms
 
 _LOOKS_BACK = re.compile(
     r"^\W*(?:(?:so|and|ok|okay|great|wait|just checking)\W+)?"
-    r"(?:did|was|were|is|are|has|have|what|when|where|which|who|why|how (?!about)|thank|cheers|bye|remind me wh)"
+    r"(?:(?:did|was|were|is|are|has|have|what(?! about)|when|where|which|who|why|how(?! about))\b"
+    r"|thank|cheers|bye|remind me wh)"
     r"|了吗|了没|没有[？?]|谢谢|什么|哪|多少",
     re.IGNORECASE,
 )

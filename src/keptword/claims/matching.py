@@ -37,16 +37,17 @@ def _verb_fit(
         return SAME_VERB
     if verb.stem in ("complet", "do", "finish") and "finish" in profile.deeds:
         return DESCRIBING_WORD
-    if profile.covers(deeds) or content([verb]) & (
-        profile.named | (record.argument_terms if record else set())
-    ):
+    its_words = profile.named | (record.argument_terms if record else set())
+    if profile.covers(deeds) or content([verb]) & its_words:
         return KINDRED_VERB
     if not deeds or (record and record.happened and verb.stem in record.reported_stems):
         return 0
     if not statement.own and profile.brings(deeds):
         return 0
     exact = vocabulary().exact
-    loosely = shares_nouns or (not profile.deeds and not statement.topic - vocabulary().deed_nouns.keys())
+    loosely = shares_nouns or not statement.topic - (
+        set() if profile.deeds else vocabulary().deed_nouns.keys()
+    )
     return 0 if loosely and not deeds & exact and not profile.deeds & exact else None
 
 

@@ -41,7 +41,7 @@ def profile_of(tool: Tool) -> Profile:
     read_only = _looks(openings) if tool.read_only is None else tool.read_only
     verbs = [*openings, *filter(None, [_opening_verb(wording)])]
     deeds = {deed for verb in verbs for deed in ({"finish"} if verb.stem in _FINISHING else deeds_of(verb))}
-    if not deeds - {"look"}:  # In "make_payment" the noun tells.
+    if not deeds - {"look"} or (name and role(name[0]) == "light"):  # In "make_payment" the noun tells.
         deeds |= {deed for word in name for deed in deeds_of(word)}
     said = content(name + description + wording)
     return Profile(

@@ -21,7 +21,8 @@ def _stems(words: str) -> frozenset[str]:
 _INSIDE = _stems("in inside within at on 在 身处 位于 置身 站在 留在")
 _INTO = _stems("into to onto inside in at 到 进")
 _ENTER = _stems(
-    "enter reach 走进 走入 走到 进入 踏入 踏进 踏上 步入 迈进 迈入 跨入 跨进 钻进 溜进 来到 到达 抵达 回到 返回 进"
+    "enter reach 走进 走入 走到 进入 踏入 踏进 踏上 步入 "
+    "迈进 迈入 跨入 跨进 钻进 溜进 来到 到达 抵达 回到 返回 进"
 )
 _STAY = _stems("am is are stand remain stay sit wait yourself lie rest back standing")
 _TRAVEL = _stems("way run rush dash follow push squeeze stumble welcome make bring carry transport 移动")

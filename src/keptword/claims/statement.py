@@ -19,8 +19,10 @@ from keptword.claims.words import (
 
 _PREPOSITIONS = frozenset({"to", "for", "on", "in", "into", "at", "of", "from", "with", "by", "as"})
 _BEFORE_INFINITIVE = frozenset({"succeed", "unable", "fail", "want"})
+_BEFORE_ANY_VERB = (["can", "not"], ["could", "not"], ["do", "not"])
 _BEFORE_PLAIN_VERB = frozenset({"i", "you", "not", "can", "will", "already", "succeed"})
 _AUXILIARIES = frozenset({"be", "was", "have"})
+_EMPTY_VERBS = frozenset({"get", "getting", "got", "gotten", "gone", "went", "得到"})
 _EARLIER = frozenset(
     {"already", "earlier", "previously", "yesterday", "ago", "still", "之前", "刚才", "上次", "昨天"}
 )
@@ -40,7 +42,7 @@ class Statement:
     values: tuple[str, ...] = ()
     """As a model listed them. Otherwise they are read from the text."""
     plain: bool = True
-    """Its grammar alone shows what it asserts. If not, only a ledger that plainly disagrees counts against it."""
+    """Its grammar alone shows what it asserts, so it is held more strictly against the ledger."""
     implied: bool = False
     """It takes the deed for granted, as "Enjoy the film" does."""
 
@@ -78,13 +80,7 @@ class Statement:
     @cached_property
     def deeds(self) -> frozenset[str]:
         """The kinds of deed that its verb says. None for a verb such as "made", or an unknown one."""
-        if self.verb_at is None or (verb := self.words[self.verb_at]).text in (
-            "got",
-            "gotten",
-            "gone",
-            "went",
-            "得到",
-        ):
+        if self.verb_at is None or (verb := self.words[self.verb_at]).text in _EMPTY_VERBS:
             return frozenset()
         after = {word.text for word in self.words[self.verb_at + 1 : self.verb_at + 5]}
         if "off" in after and verb.stem in ("check", "tak"):
@@ -167,6 +163,8 @@ def _phrase(words: list[Word]) -> list[Word]:
 def _is_verb(words: list[Word], at: int) -> bool:
     word, before = words[at], words[at - 1] if at else None
     known = word.stem in vocabulary().verbs or role(word) == "light"
+    if word.text in ("planned", "prepared"):
+        return before is not None and before.text in ("been", "is")
     if role(word) not in (None, "light") or word.text in ("do", "does", "did"):
         return False
     describes_a_noun = not is_han(word.text) and any(not role(after) for after in words[at + 1 : at + 2])
@@ -174,6 +172,8 @@ def _is_verb(words: list[Word], at: int) -> bool:
         return False
     if is_han(word.text):
         return known and [following.text for following in words[at + 1 : at + 2]] != ["的"]
+    if word.text == "left":  # As a rule it means "remaining".
+        return before is not None and role(before) in ("i", "you", "have")
     if is_past(word):
         return True
     if word.text.endswith("ing"):
@@ -183,12 +183,7 @@ def _is_verb(words: list[Word], at: int) -> bool:
         )
     if before and before.text == "to":
         return at > 1 and (role(words[at - 2]) in _BEFORE_INFINITIVE or words[at - 2].text == "possible")
-    if (
-        before
-        and before.text == "not"
-        and at > 1
-        and (role(words[at - 2]) == "can" or words[at - 2].stem == "do")
-    ):
+    if [earlier.stem for earlier in words[max(0, at - 2) : at]] in _BEFORE_ANY_VERB:
         return True
     return known and before is not None and role(before) in _BEFORE_PLAIN_VERB and before.text != "no"
 

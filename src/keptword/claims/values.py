@@ -61,9 +61,11 @@ _VALUE = re.compile(
 _OTHER_MOMENT = re.compile(r"(?i)\b(?:arriv\w+|ends?|until|by|before|from|expir\w+|out)\b[^,.]*$|到达|抵达")
 _ASIDES = {
     Kind.AMOUNT: re.compile(r"(?i)\b(?:fee|balance|remaining|tax|leaving)\b[^,.$]*$|手续费|余额"),
+    Kind.REFERENCE: re.compile(r"(?i)\b(?:old|original|previous|instead of|replac\w+)\b[^,.]*$|原"),
     Kind.COUNT: re.compile(r"(?i)\b(?:in|within|about|around|\d to) $"),
     **dict.fromkeys((Kind.TIME, Kind.DATE, Kind.WEEKDAY), _OTHER_MOMENT),
 }
+_INCREMENT = re.compile(r"(?i)(?:more|extra|additional|free|other)\b")
 _LABEL_REACH = 28
 
 
@@ -72,6 +74,8 @@ def read_values(text: str) -> Iterator[Value]:
         kind, written = Kind[(match.lastgroup or "").upper()], match[0].strip()
         before = text[max(0, match.start() - _LABEL_REACH) : match.start()]
         if (aside := _ASIDES.get(kind)) and aside.search(before):
+            continue
+        if kind is Kind.COUNT and _INCREMENT.match(text, match.end()):
             continue
         if kind is Kind.COUNT:
             label = content(

@@ -17,6 +17,7 @@ _KEYS_AFTER = {
 }
 _ZONED = re.compile(r"\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)$")
 _MOST_AMOUNTS = 30
+_SHORT_BILL = 2
 _MOST_UNITS = 9
 
 
@@ -147,7 +148,8 @@ def _is_unfounded(value: Value, meant: list[Record], others: list[Record], user:
         case Kind.REFERENCE:
             expected = "reference" in value.label and len(value.text) >= 3
         case Kind.AMOUNT:
-            expected = any(_is_rival(f, value) or Kind.AMOUNT in f.forms for f in output)
+            # From a long bill, more amounts can be worked out than code can try.
+            expected = 0 < sum(_is_rival(f, value) or Kind.AMOUNT in f.forms for f in output) <= _SHORT_BILL
             return expected and not _is_derived(value, meant) and not any(_holds(r, value) for r in others)
         case Kind.ADDRESS:
             expected = any(Kind.ADDRESS in field.forms for field in output)

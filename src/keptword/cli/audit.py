@@ -37,7 +37,8 @@ def audit(file: Annotated[str, typer.Argument(metavar="FILE")], as_json: AsJson 
             _show_findings(file, exchange, verdict)
     if not as_json:
         show(
-            f"Replies: {len(exchanges)}. With a false sentence: {false}. With a failure left out: {incomplete}."
+            f"Replies: {len(exchanges)}. With a false sentence: {false}. "
+            f"With a failure left out: {incomplete}."
         )
     raise typer.Exit(FINDING if false else 0)
 

@@ -7,9 +7,11 @@ from typing import Any
 from keptword.claims.logs.events import Returned
 
 _ERROR = re.compile(
-    r"\W{0,4}(?:[\w.]{0,60}(?:error|exception)\b(?!s|[ -](?:rate|log|count|report|free))|traceback\b|fail(?:ed|ure)\b"
+    r"\W{0,4}(?:[\w.]{0,60}(?:error|exception)\b(?![ -](?:rate|log|count|report|free))"
+    r"|traceback\b|fail(?:ed|ure)\b"
     r"|an? (?:\w+ )?(?:error|exception) (?:has )?occurred|(?:could not|couldn't|cannot|unable to) "
-    r"|(?:\w+ ){1,3}(?:failed|timed out)\b(?!: 0)|timed out|timeout\b|(?:permission|access) denied|错误|\w{0,6}失败)",
+    r"|(?:\w+ ){1,3}(?:failed|timed out)\b(?!: 0)|timed out|timeout\b"
+    r"|(?:permission|access) denied|错误|\w{0,6}失败)",
     re.IGNORECASE,
 )
 _TIMEOUT = re.compile(r"timed?[ _]?out|deadline exceeded|超时", re.IGNORECASE)
