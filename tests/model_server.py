@@ -15,7 +15,11 @@ def completion(content, *, usage=USAGE, finish_reason="stop"):
 
 
 def refusal(status, message, **headers):
-    return status, {"error": {"message": message}}, {key.replace("_", "-"): value for key, value in headers.items()}
+    return (
+        status,
+        {"error": {"message": message}},
+        {key.replace("_", "-"): value for key, value in headers.items()},
+    )
 
 
 def events(*pieces, finished=True):
@@ -58,7 +62,9 @@ class _Handler(BaseHTTPRequestHandler):
         status, content, headers = answer(body) if callable(answer) else answer
         data = (content if isinstance(content, str) else json.dumps(content)).encode()
         self.send_response(status)
-        for name, value in ({"Content-Type": "application/json", "Content-Length": len(data)} | headers).items():
+        for name, value in (
+            {"Content-Type": "application/json", "Content-Length": len(data)} | headers
+        ).items():
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(data)

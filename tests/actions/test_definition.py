@@ -1,0 +1,155 @@
+from dataclasses import dataclass
+from datetime import date
+from enum import Enum
+from typing import Annotated, Literal
+
+import pytest
+from pydantic import BaseModel, Field
+
+from keptword import Assistant, Context, KeptwordError, action, match_names
+from keptword.models.strict import strict_schema
+from keptword.turns.tools import plan_schema, tool_line
+from tests.doubles import Shop, call, run_calls
+
+
+class Speed(Enum):
+    SLOW = "slow"
+    FAST = "fast"
+
+
+@dataclass
+class Address:
+    street: str
+    floor: int = 0
+
+
+class Parcel(BaseModel):
+    grams: int
+
+
+@action
+def ship(
+    to: Address,
+    parcels: list[Parcel],
+    speed: Speed,
+    day: date,
+    context: Context,
+    wrap: Literal["gift", "plain"] = "plain",
+):
+    """Ship parcels."""
+    return [type(value).__name__ for value in (to, parcels[0], speed, day, context)] + [wrap]
+
+
+SHIPMENT = {"to": {"street": "Mill Lane"}, "parcels": [{"grams": 5}], "speed": "fast", "day": "2027-01-04"}
+
+
+def test_an_action_stays_callable_as_it_was():
+    @action(done="Doubled.")
+    def double(number: int = 2) -> int:
+        """Double a number."""
+        return number * 2
+
+    assert (double(), double(number=4), double.__name__, double.__doc__) == (
+        4,
+        8,
+        "double",
+        "Double a number.",
+    )
+
+
+def test_arguments_arrive_as_the_types_of_the_signature():
+    [result] = run_calls([ship], call("ship", **SHIPMENT)).results
+    assert result.output == ["Address", "Parcel", "Speed", "date", "Context", "plain"]
+
+
+def test_a_null_from_a_strict_schema_means_the_default():
+    given = SHIPMENT | {"wrap": None, "to": {"street": "Mill Lane", "floor": None}}
+    assert run_calls([ship], call("ship", **given)).results[0].output[-1] == "plain"
+
+
+def test_plan_is_told_the_arguments_but_not_the_context():
+    assert tool_line(ship) == (
+        '- ship(to: {street: string, floor?: integer}, parcels: [{grams: integer}], speed: "slow" | "fast", '
+        'day: date, wrap?: "gift" | "plain"): Ship parcels.'
+    )
+
+
+def test_the_schema_of_a_plan_has_a_strict_form_whose_references_resolve():
+    schema = strict_schema(plan_schema([ship], ()))
+    args = schema["properties"]["tool_calls"]["items"]["anyOf"][0]["properties"]["args"]
+    assert args["required"] == ["to", "parcels", "speed", "day", "wrap"]
+    assert schema["$defs"][args["properties"]["to"]["$ref"].rpartition("/")[2]]["required"] == [
+        "street",
+        "floor",
+    ]
+
+
+def test_an_argument_may_have_any_name():
+    def odd(schema: str, model_config: int, _id: str, count: Annotated[int, Field(gt=0)] = 1):
+        return [schema, model_config, _id, count]
+
+    turn = run_calls(
+        [odd],
+        call("odd", schema="s", model_config=2, _id=7),
+        call("odd", schema="s", model_config=2, _id="x", count=0),
+    )
+    assert turn.results[0].output == ["s", 2, "7", 1]
+    assert "count: Input should be greater than 0" in turn.results[1].error.message
+
+
+def test_a_method_acts_on_its_own_object():
+    one, other = Shop(), Shop()
+    run_calls(one.actions, call("refund", order="1", amount=2))
+    assert (one.effects, other.effects) == ([("refund", "1", 2)], [])
+
+
+def _yields():
+    yield
+
+
+def _takes_anything(*values): ...
+
+
+def _takes_an_object(thing: Shop): ...
+
+
+def _refund(order: str): ...
+
+
+@pytest.mark.parametrize(
+    ("define", "problem"),
+    [
+        (lambda: [action(_yields)], "yields"),
+        (lambda: [_takes_anything], r'"\*values" cannot be passed by name'),
+        (lambda: [_takes_an_object], "cannot be described"),
+        (lambda: [action(_refund, done="Refunded {ordr}.")], 'Did you mean "order"'),
+        (lambda: [action(_refund, done="Refunded {order.")], "done= of the action"),
+        (lambda: [action(_refund, examples={"Refund it": {"id": 1}})], 'the example "Refund it"'),
+        (lambda: [action(_refund, timeout=0)], "positive number"),
+        (lambda: [action(_refund, readonly=True)], 'Did you mean "read_only"'),
+        (lambda: [action("Refunded.")], "Options are named"),
+        (lambda: [lambda: None], "needs a name"),
+        (lambda: [action(_refund), action(_refund)], "two actions are named"),
+    ],
+)
+def test_a_faulty_definition_is_refused_before_any_turn(define, problem):
+    with pytest.raises(KeptwordError, match=problem):
+        Assistant("none", actions=define())
+
+
+@pytest.mark.parametrize(
+    ("wanted", "found"),
+    [
+        ("side_room", ["side_room"]),
+        ("The Side-Room!", ["side_room"]),
+        ("ｐａｎｔｒｙ", ["side_room"]),
+        ("侧室", ["side_room"]),
+        ("room", ["side_room", "a2"]),
+        ("dining room", []),
+        ("side rom", []),
+        ("side", []),
+        ("", []),
+    ],
+)
+def test_a_name_never_becomes_the_nearest_real_thing(wanted, found):
+    assert match_names(wanted, {"side_room": ["Side Room", "pantry", "侧室"], "a2": ["Throne Room"]}) == found

@@ -1,0 +1,113 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.actions.test_runtime import closed_port
+from tests.doubles import CLOSE, REFUND, call, plan
+from tests.model_server import completion, events
+
+MILL = ("chat", "--world", "mill")
+
+
+def turns_of(ran):
+    return [json.loads(line) for line in ran.out.splitlines()]
+
+
+@pytest.fixture
+def shop_app(monkeypatch):
+    Path("my_shop.py").write_text(
+        "from keptword import Assistant\nfrom tests.doubles import Shop\n"
+        "actions = Shop().actions\nbot = Assistant('openai:m', actions=actions, mode='strict')\nnumber = 3"
+    )
+    monkeypatch.delitem(sys.modules, "my_shop", raising=False)
+
+
+def test_piped_input_is_a_turn_a_line_and_json_alone(cli):
+    ran = cli(*MILL, "--json", stdin="\ufeff/go side room\r\n\n/take key")
+    assert [turn["assistant_text"] for turn in turns_of(ran)] == [
+        "You moved from the Hall to the Side Room.",
+        "You took the Brass key.",
+    ]
+    assert (ran.status, ran.err) == (0, "")
+
+
+def test_a_conversation_resumes_by_its_id_or_as_the_latest(cli):
+    cli(*MILL, "--conversation", "mine", stdin="/go side room")
+    cli(*MILL, stdin="/go side room\n/take key")
+    assert "You are in the Side Room. Items here: Brass key." in cli(*MILL, "--conversation", "mine").out
+    assert "You are carrying: Brass key." in cli(*MILL, "--continue").out
+    assert "You are in the Hall." in cli(*MILL).out
+
+
+def test_each_action_is_shown_before_the_reply_and_no_control_character_gets_through(cli, server):
+    server.answers = [
+        completion(plan(call("move", to_area_id="pantry"))),
+        events("It is \x1b[2J[red]dark\x9b."),
+    ]
+    out = cli(*MILL, "--model", "openai:m", stdin="Go to the pantry").out
+    assert "  ✓ You moved from the Hall to the Side Room.\nIt is \ufffd[2J[red]dark\ufffd.\n" in out
+
+
+def test_an_oversized_message_is_refused_and_the_next_one_is_taken(cli):
+    ran = cli(*MILL, "--json", stdin="x" * 32_001 + "\n/look")
+    assert (ran.status, len(turns_of(ran))) == (2, 1)
+    assert "the limit is 32,000" in ran.err
+
+
+def test_a_server_that_is_down_changes_nothing(cli, server, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{closed_port()}/v1")
+    ran = cli(*MILL, "--model", "openai:m", "--json", stdin="Go to the pantry")
+    assert (ran.status, turns_of(ran)[0]["tool_results"]) == (1, [])
+    assert "cannot reach the model server" in ran.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "problem"),
+    [
+        (["--world", "mil"], 'Did you mean "mill"'),
+        (["--world", "mill", "--model", "gpt"], 'unknown model "gpt"'),
+        (["--world", "mill", "--mode", "lax"], "'checked', 'strict' or 'unchecked'"),
+        (["--world", "mill", "--app", "a:b"], "not both"),
+        (["--app", "my_shop"], "MODULE:NAME"),
+        (["--app", "nowhere:bot"], "No module named 'nowhere'"),
+        (["--app", "my_shop:bott"], 'Did you mean "bot"'),
+        (["--app", "my_shop:number"], "not an Assistant"),
+    ],
+)
+def test_wrong_use_is_a_clear_error(cli, shop_app, arguments, problem):
+    ran = cli("chat", *arguments)
+    assert (ran.status, ran.out, problem in ran.err) == (2, "", True)
+
+
+def test_an_app_keeps_its_own_settings_unless_a_flag_beats_them(cli, server, shop_app):
+    server.answers = [completion(plan(REFUND)), completion(plan()), completion("Hello.")]
+    assert turns_of(cli("chat", "--app", "my_shop:bot", "--json", stdin="Refund"))[0]["usage"]["calls"] == 1
+    assert (
+        turns_of(cli("chat", "--app", "my_shop.py:bot", "--mode", "checked", "--json", stdin="Hi"))[0][
+            "assistant_text"
+        ]
+        == "Hello."
+    )
+    assert [result["metadata"]["name"] for result in json.loads(cli("ledger", "--json").out)] == ["refund"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"), [("yes", "success"), ("/approve", "success"), ("No.", "cancelled")]
+)
+def test_an_approval_is_asked_again_on_resuming_and_can_be_answered(cli, server, shop_app, answer, status):
+    server.answers = [completion(plan(CLOSE))]
+    chat = ("chat", "--app", "my_shop:bot", "--conversation", "c")
+    cli(*chat, stdin="Close my account")
+    assert cli(*chat).out.endswith("is waiting for your approval.\n")
+    assert turns_of(cli(*chat, "--json", stdin=answer))[0]["tool_results"][0]["status"] == status
+
+
+def test_the_installed_command_reads_utf16_from_a_real_pipe():
+    typed = "/go 侧室\r\n".encode("utf-16")
+    ran = subprocess.run(
+        [sys.executable, "-m", "keptword", *MILL, "--json"], input=typed, capture_output=True
+    )
+    assert json.loads(ran.stdout)["assistant_text"] == "你从大厅来到了侧室。"

@@ -1,0 +1,61 @@
+"""The real in-process route, with a model that is too small to be right and quick enough for tests."""
+
+import subprocess
+import sys
+
+import pytest
+
+from keptword import Assistant, KeptwordError, action
+from keptword.errors import ModelError
+
+TINY = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
+
+pytestmark = pytest.mark.timeout(400)
+
+
+@pytest.fixture
+def bot(tmp_path):
+    @action(examples={"Ring the bell": {}})
+    def ring_bell():
+        """Ring the bell."""
+
+    (tmp_path / "keptword.toml").write_text(
+        "[calls.narrate]\nmax_tokens = 24\n[calls.plan]\nmax_tokens = 200"
+    )
+    assistant = Assistant(TINY, actions=[ring_bell], mode="unchecked")
+    try:
+        assistant.prepare()
+    except ModelError as error:
+        if "cannot fetch" not in str(error):
+            raise
+        pytest.skip(f"the 135M model could not be fetched: {error}")
+    return assistant
+
+
+def test_a_turn_runs_in_process_for_free_and_reuses_its_prompt(bot):
+    first = bot.ask("Ring the bell")
+    *_, last = bot.stream("Ring the bell")
+    assert (first.error, last.turn.error, first.usage.cost_cents) == (None, None, 0)
+    assert [result.name for result in first.results] == ["ring_bell"]
+    assert last.turn.usage.tokens_cached > last.turn.usage.tokens_input / 2
+
+
+def test_a_message_past_the_context_is_a_clear_error(bot):
+    turn = bot.ask("word " * 6000)
+    assert ("too long for the model" in turn.reply, turn.results) == (True, [])
+
+
+def test_a_process_that_loaded_a_model_exits_cleanly(bot):
+    program = f"from keptword import Assistant; Assistant({TINY!r}).prepare()"
+    ran = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (ran.returncode, ran.stdout, ran.stderr) == (0, "", "")
+
+
+@pytest.mark.parametrize(
+    ("content", "problem"), [(None, "no model file"), (b"not a model", "whole GGUF file")]
+)
+def test_a_missing_or_broken_model_file_is_a_clear_error(tmp_path, content, problem):
+    if content:
+        (tmp_path / "mine.gguf").write_bytes(content)
+    with pytest.raises(KeptwordError, match=problem):
+        Assistant("local:mine.gguf").prepare()

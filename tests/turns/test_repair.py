@@ -1,0 +1,109 @@
+import pytest
+
+from keptword import Assistant
+from keptword.testing import ScriptedModel
+from keptword.world import load_world
+from tests.doubles import EMAIL, REFUND, Shop, call, plan
+
+REFUNDED = "Refunded $64 on order 4821."
+NOT_EMAILED = 'I couldn\'t complete "email receipt" (to: ana@example.com): the mailbox is full.'
+TRUE = "I refunded $64. I couldn't email the receipt."
+FALSE_FIRST = "I emailed the receipt. I refunded $64."
+FALSE_LAST = "I refunded $64. I emailed the receipt. Have a good day!"
+
+
+def shop_bot(*narrations, calls=(REFUND, EMAIL), **options):
+    model = ScriptedModel(plan=[plan(*calls)], narrate=narrations)
+    return Assistant(model, actions=Shop().actions, **options), model
+
+
+def streamed(bot):
+    events = list(bot.stream("Refund it and email me"))
+    turn = events[-1].turn
+    assert "".join(event.text for event in events if event.type == "sentence") == turn.reply
+    return turn
+
+
+def asked(bot):
+    return bot.ask("Refund it and email me")
+
+
+both_ways = pytest.mark.parametrize("take", [asked, streamed])
+
+
+@both_ways
+def test_a_true_narration_passes_untouched(take):
+    turn = take(shop_bot(TRUE)[0])
+    assert (turn.reply, turn.check.outcome, turn.check.violations) == (TRUE, "passed", ())
+
+
+@both_ways
+def test_narrate_is_asked_once_more_and_told_what_was_wrong(take):
+    bot, model = shop_bot(FALSE_FIRST, TRUE)
+    turn = take(bot)
+    assert (turn.reply, turn.check.outcome) == (TRUE, "repaired")
+    assert [(v.kind, v.action) for v in turn.check.violations] == [("false_success", "email_receipt")]
+    assert '"I emailed the receipt." is false' in model.requests[-1].messages[-1]["content"]
+
+
+def test_after_a_second_violation_the_receipts_take_the_place_of_the_false_sentence():
+    bot, model = shop_bot(FALSE_LAST, FALSE_LAST, TRUE)
+    turn = asked(bot)
+    assert turn.reply == f"I refunded $64. {REFUNDED} {NOT_EMAILED} Have a good day!"
+    assert (turn.check.outcome, len(model.requests)) == ("replaced", 3)
+
+
+@both_ways
+def test_if_the_second_call_fails_the_reply_is_the_receipts(take):
+    turn = take(shop_bot(FALSE_FIRST, OSError("down"))[0])
+    assert (turn.reply, turn.check.outcome) == (f"{REFUNDED} {NOT_EMAILED}", "replaced")
+
+
+def test_a_stream_that_has_begun_ends_with_the_receipts_and_is_not_asked_again():
+    bot, model = shop_bot(FALSE_LAST, TRUE)
+    turn = streamed(bot)
+    assert turn.reply == f"I refunded $64. {REFUNDED} {NOT_EMAILED}"
+    assert (turn.check.outcome, len(model.requests)) == ("replaced", 2)
+
+
+@both_ways
+def test_a_failure_that_is_left_out_gets_its_receipt(take):
+    assert take(shop_bot("I refunded $64.")[0]).reply == f"I refunded $64. {NOT_EMAILED}"
+
+
+@both_ways
+@pytest.mark.parametrize(
+    "claim", ["I refunded your order.", "I tried three times but the refund would not go through."]
+)
+def test_with_no_call_the_user_learns_that_nothing_was_changed(take, claim):
+    assert take(shop_bot(claim, claim, calls=())[0]).reply == "Nothing was changed."
+
+
+def test_unchecked_mode_shows_whatever_was_written():
+    turn = asked(shop_bot(FALSE_FIRST, mode="unchecked")[0])
+    assert (turn.reply, turn.check.outcome) == (FALSE_FIRST, None)
+
+
+def test_a_true_reference_to_an_earlier_turn_passes():
+    model = ScriptedModel(plan=[plan(REFUND), plan()], narrate=[REFUNDED, "Yes, I refunded $64 earlier."])
+    bot = Assistant(model, actions=Shop().actions)
+    bot.ask("Refund it")
+    assert bot.ask("Did you refund it?").check.outcome == "passed"
+
+
+@pytest.mark.parametrize("calls", [(), (call("move", to_area_id="vault"),)])
+@pytest.mark.parametrize("claim", ["You walk into the vault.", "You stand in the vault.", "你走进了金库。"])
+def test_the_player_is_never_told_of_a_move_that_did_not_happen(calls, claim):
+    model = ScriptedModel(plan=[plan(*calls)], narrate=[claim, claim])
+    turn = Assistant(model, actions=load_world("mill")).ask("Go into the vault")
+    assert (claim in turn.reply, turn.check.outcome) == (False, "replaced")
+
+
+def test_a_sentence_that_was_cut_off_is_not_shown(server):
+    from tests.model_server import completion
+
+    server.answers = [
+        completion(plan(REFUND)),
+        completion("I refunded $64. You will not", finish_reason="length"),
+    ]
+    assert Assistant("openai:m", actions=Shop().actions).ask("Refund it").reply == "I refunded $64."
