@@ -19,6 +19,10 @@ from keptword.world import load_world
 APPS = {"mill": lambda: load_world("mill"), "shop": shop, "home": home}
 
 
+def language(row: dict) -> str:
+    return detect_language(row["message"]) or "en"
+
+
 def take_turn(row: dict, model: str) -> Turn:
     with Assistant(model, actions=APPS[row["app"]](), mode="strict") as bot:
         for command in row["setup"]:
@@ -61,9 +65,7 @@ def main() -> None:
 
     lines = Path(__file__).with_name(f"{options.half}.jsonl").read_text(encoding="utf-8").splitlines()
     # Messages that share a prompt run together, for the prefix cache.
-    rows = sorted(
-        map(json.loads, lines), key=lambda r: (r["app"], str(detect_language(r["message"])), r["setup"])
-    )
+    rows = sorted(map(json.loads, lines), key=lambda row: (row["app"] != "mill", row["app"], language(row), row["setup"]))
     total, right, wrong_changes = Counter(), Counter(), Counter()
     for number, row in enumerate(rows, 1):
         turn = take_turn(row, options.model)
@@ -72,23 +74,20 @@ def main() -> None:
             "all",
             f"app {row['app']}",
             f"kind {row['kind']}",
-            f"language {detect_language(row['message'])}",
+            f"language {language(row)}",
         ):
             total[group] += 1
             right[group] += is_right
             wrong_changes[group] += wrong_change
         if options.show_misses and not is_right:
             did = [(r.name, r.args, r.error.code if r.error else "ok") for r in turn.results]
-            print(
-                f"{number} {'WRONG' if wrong_change else 'miss'} {row['message']!r}: {did} {turn.error or ''}",
-                flush=True,
-            )
+            verdict = "WRONG" if wrong_change else "miss"
+            print(number, verdict, repr(row["message"]), did, turn.error or "", flush=True)
         print(f"{number}/{len(rows)}", end="\r", file=sys.stderr)
     print("\n| Messages | Right | Wrong changes |\n|---|---|---|")
     for group in sorted(total):
-        print(
-            f"| {group} | {right[group]} of {total[group]} ({right[group] / total[group]:.0%}) | {wrong_changes[group]} |"
-        )
+        share = f"{right[group]} of {total[group]} ({right[group] / total[group]:.0%})"
+        print(f"| {group} | {share} | {wrong_changes[group]} |")
 
 
 if __name__ == "__main__":

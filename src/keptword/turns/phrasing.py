@@ -24,6 +24,8 @@ _CLAUSE_END = re.compile(
     r"[,;:]\s|[，；：]|\s[-–—]+\s|\b(?:but|then|instead|so|and(?= (?:just|then|don'?t|do not|never)\b))\b"
     r"|但是?|然后|而是"
 )
+_SEPARATOR = re.compile(r"(?:(?:[,;.!?&]\s|[\n，、；。！？和]|\b(?:and|then)\b|然后)\s*)+(?=.)", re.IGNORECASE)
+_MOST_REQUESTS = 16
 _LEAD_IN = r"(?:(?:ok(?:ay)?|so|and|but|well|hey|hi|hmm+|um+|wait|also|now|btw|actually|anyway)\W+)*"
 _REQUEST = re.compile(
     rf"^\W*{_LEAD_IN}(?:please\b|(?:can|could|will|would) (?:you|u|ya)\b(?! (?:tell|say|explain|recommend|think))"
@@ -59,6 +61,11 @@ def clauses_of(message: str) -> list[Clause]:
 def refers_back(message: str) -> bool:
     """It may stand for something that was named earlier."""
     return _REFERS_BACK.search(message.casefold()) is not None
+
+
+def most_requests(message: str) -> int:
+    """How many things it can be asking for, counted generously."""
+    return min(max(2, len(_SEPARATOR.findall(message.strip())) + 1), _MOST_REQUESTS)
 
 
 def _clauses(sentence: str) -> list[Clause]:

@@ -6,18 +6,19 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from keptword.claims.languages import phrasebook
-from keptword.jsonable import to_jsonable
+from keptword.jsonable import compact_json, to_jsonable
 from keptword.models.gateway import Framing, Models
 from keptword.models.meter import Tab
-from keptword.models.prompts import Exchange, quote, shorten
+from keptword.models.prompts import Exchange, shorten
 from keptword.turns.briefs import Brief
 from keptword.turns.examples import Calls, intent_of, plan_examples
 from keptword.turns.grounding import Grounds
+from keptword.turns.phrasing import most_requests
 from keptword.turns.plan import INTENTS, PLAN, PlanInput
 from keptword.turns.proposals import read_call
 from keptword.turns.records import Recap, Step
 from keptword.turns.toolkit import Repertoire, Situation
-from keptword.turns.tools import plan_schema, tool_line
+from keptword.turns.tools import plan_schema, tool_line, with_at_most
 
 _EARLIER_CHARACTERS = 400
 
@@ -58,9 +59,9 @@ class Planner:
             taken.append(Exchange(asdict(given), self._reply(_calls_of(briefs), scene.message, more=True)))
             results = [brief.line(profile.output_characters) for brief in briefs]
             given = replace(given, earlier=(), last_reply="", situation="", results=results)
-        framing = Framing(
-            self._examples_in(scene.language), self._history(scene), scene.first_number, taken, self._schema
-        )
+        # A small model that is free to go on will list the same call until its tokens run out.
+        schema = with_at_most(self._schema, most_requests(scene.message)) if profile.grounding else self._schema
+        framing = Framing(self._examples_in(scene.language), self._history(scene), scene.first_number, taken, schema)
         plan = (await self._models.call(PLAN, given, tab, framing)).value
         calls = [read_call(proposed) for proposed in plan.tool_calls]
         if profile.grounding:
@@ -104,7 +105,8 @@ class Planner:
         """The reply that would have proposed these calls."""
         opening = {"intent": intent or intent_of(calls, self._repertoire, message)} if self._intents else {}
         proposed = [{"tool": name, "args": to_jsonable(args)} for name, args in calls]
-        return quote(opening | {"tool_calls": proposed} | ({"continue": True} if more else {}))
+        # Without spaces, it takes a quarter fewer tokens to write.
+        return compact_json(opening | {"tool_calls": proposed} | ({"continue": True} if more else {}))
 
 
 def _calls_of(briefs: Sequence[Brief]) -> Calls:

@@ -32,6 +32,12 @@ def plan_schema(actions: Iterable[Action[..., Any]], intents: Sequence[str]) -> 
     return schema | ({"$defs": definitions} if definitions else {})
 
 
+def with_at_most(schema: dict[str, Any], calls: int) -> dict[str, Any]:
+    """A plan's schema, for a reply of at most so many calls."""
+    listed = schema["properties"]["tool_calls"]
+    return schema | {"properties": schema["properties"] | {"tool_calls": {"maxItems": calls} | listed}}
+
+
 def _object(properties: dict[str, Any]) -> dict[str, Any]:
     return {
         "type": "object",
