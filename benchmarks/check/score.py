@@ -13,12 +13,12 @@ from benchmarks.check.rows import SET_ASIDE, SETS, Row, load_rows
 from benchmarks.check.trials import FIGURES, Trial, trials_of
 
 
-def outcomes(method: Method, rows: list[Row]) -> list[tuple[Trial, bool]]:
+def outcomes(method: Method, rows: list[Row], *, all_groups: bool) -> list[tuple[Trial, bool]]:
     """Each group is judged by a fit that saw neither it nor any group that was set aside."""
     developed = [row for row in rows if row.group not in SET_ASIDE]
     folds = [SET_ASIDE, *({group} for group in sorted({row.group for row in developed}))]
     judged = []
-    for fold in folds:
+    for fold in folds if all_groups else folds[:1]:
         flags = method([row for row in developed if row.group not in fold])
         trials = (trial for row in rows if row.group in fold for trial in trials_of(row, rows))
         judged += [(trial, flags(trial)) for trial in trials]
@@ -42,9 +42,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Score the check on rows that it was not fitted to.")
     parser.add_argument("data", type=Path, help="the folder that holds claims/")
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=["keptword", "toolreceipt"])
+    parser.add_argument("--all-groups", action="store_true", help="also leave out each other group in turn")
     arguments = parser.parse_args()
     rows = load_rows(arguments.data)
     for name in arguments.methods:
-        judged = outcomes(METHODS[name], rows)
+        judged = outcomes(METHODS[name], rows, all_groups=arguments.all_groups)
         print(f"## {name}, groups set aside\n\n{table(j for j in judged if j[0].row.group in SET_ASIDE)}\n")
-        print(f"## {name}, all groups\n\n{table(judged)}\n", flush=True)
+        if arguments.all_groups:
+            print(f"## {name}, all groups\n\n{table(judged)}\n", flush=True)

@@ -144,6 +144,14 @@ def test_one_success_does_not_vouch_for_another_action(reply, email):
     assert [v.action for v in check(reply, [REFUNDED, *email], actions=SHOP).violations] == ["email_receipt"]
 
 
+def test_a_refund_cannot_be_promised_to_arrive_unless_it_was_made():
+    reply = "Your refund will arrive in three days."
+    assert check(reply, [REFUNDED], actions=SHOP).ok
+    assert not check(reply, [NOT_REFUNDED], actions=SHOP).ok
+    assert not check(reply, [], actions=SHOP, user="Refund my order").ok
+    assert check(reply, [], actions=SHOP, user="How long would a refund take?").ok
+
+
 def test_a_deed_that_no_action_does_is_false():
     assert kinds(check("I've also notified the warehouse.", [REFUNDED], actions=SHOP)) == ["false_success"]
 

@@ -12,7 +12,19 @@ _SUBJECTS = frozenset({"i", "you", "it", "the", "wh"})
 _FINITE = frozenset({"be", "was", "have", "will", "can", "maybe", "fail", "i", "you", "succeed"})
 _OPENERS = frozenset({"if", "sorry", "not", "unable", "i", "you", "wh", "will", "can", "be", "fail"})
 _ADVERBS = frozenset({"also", "then", "successfully", "just", "now", "already"})
-_QUESTIONS = frozenset({"is there", "would you", "do you", "can i", "shall i", "should i", "may i"})
+_QUESTIONS = frozenset({"is there", "would you", "do you", "can i", "shall i", "should i", "may i"}) | {
+    "anything else",
+    "what else",
+    "will that",
+    "will there",
+    "how else",
+    "need anything",
+    "any other",
+}
+_BEFORE_A_QUESTION = frozenset({"wh", "be", "was", "have", "will", "can", "maybe", "if"})
+_NEEDS_MORE = frozenset({"wh", "want", "be", "not", "have"})
+_GOVERNING = frozenset({"want", "if", "doubt", "hearsay", "wh", "not", "unable", "sorry", "can"})
+_LONGEST_RUN_ON = 20
 _LOOK_AHEAD = 7
 _LONGEST_LEAD = 12
 
@@ -76,7 +88,9 @@ def _parts(words: list[Word]) -> list[tuple[str, list[Word]]]:
     for at, word in enumerate(words):
         opener, current = parts[-1]
         ahead = words[at + 1 : at + 1 + _LOOK_AHEAD]
-        if ahead and f"{word.text} {ahead[0].text}" in _QUESTIONS and _is_statement(current):
+        if (ahead and f"{word.text} {ahead[0].text}" in _QUESTIONS and _is_statement(current)) or _runs_on(
+            current, word, ahead
+        ):
             parts.append(("", [word]))
         elif not _divides(word, current, ahead):
             current.append(word)
@@ -88,8 +102,28 @@ def _parts(words: list[Word]) -> list[tuple[str, list[Word]]]:
     return parts
 
 
+def _runs_on(before: list[Word], word: Word, ahead: list[Word]) -> bool:
+    """A new sentence begins with no full stop: "It costs $20 your table is booked"."""
+    if word.text not in ("i", "your") or not before or len(before) > _LONGEST_RUN_ON:
+        return False
+    if (
+        role(before[-1])
+        or deeds_of(before[-1])
+        or (not before[-1].text[0].isalnum() and before[-1].text != NUMBER)
+    ):
+        return False
+    governs = any(role(w) in _GOVERNING or w.text in ("hope", "sure", "think", "ensure") for w in before)
+    has_verb = any(role(following) in ("be", "was", "have") for following in ahead[:2])
+    return has_verb and not governs and _is_statement(before)
+
+
 def _is_statement(words: list[Word]) -> bool:
-    return len(words) > 2 and role(words[0]) in ("i", "the", "it") and any(map(_is_finite, words[1:8]))
+    if not words or role(words[0]) in _BEFORE_A_QUESTION or words[0].text in ("do", "does", "did"):
+        return False
+    is_whole = role(words[-1]) not in _NEEDS_MORE
+    return is_whole and any(
+        _is_finite(word) or role(word) == "light" or word.text == "enjoy" for word in words[:12]
+    )
 
 
 def _divides(word: Word, before: list[Word], ahead: list[Word]) -> bool:
@@ -97,6 +131,8 @@ def _divides(word: Word, before: list[Word], ahead: list[Word]) -> bool:
         return True
     if not ahead or (word.text not in _PAUSES and word.text not in _JOINS):
         return False
+    if word.text == "and" and before and before[-1].text == "not":
+        return True
     if word.text in _JOINS:
         # "The refund and the email were sent" is one clause: its first half has no verb.
         has_verb = not before or any(map(_is_finite, before[:2] + before[-12:]))

@@ -8,11 +8,12 @@ from keptword.claims import phrases
 from keptword.claims.clauses import Clause, split_clauses
 from keptword.claims.evidence import Evidence
 from keptword.claims.implied_facts import facts_shown_by
+from keptword.claims.profile import profile_of
 from keptword.claims.scene import Scene, Sighting
 from keptword.claims.stance import Stance, stance_by_rule
 from keptword.claims.statement import Statement
 from keptword.claims.verdict import Outcome
-from keptword.claims.words import Word, is_past, read_words, role
+from keptword.claims.words import Word, is_past, read_words, role, stem, vocabulary
 
 _SMALL_TALK = frozenset({"day", "evening", "weekend", "rest", "afternoon", "morning", "break", "week"})
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}")
@@ -43,6 +44,8 @@ class ClaimReader:
         self._scene = Scene(evidence.facts or facts_shown_by(evidence))
         self._proposal = proposal
         self._marks = [(mark, tool.name) for tool in evidence.tools for mark in _marks_of(tool.name)]
+        changing = (profile for profile in map(profile_of, evidence.tools) if not profile.read_only)
+        self._new_verbs = {verb for profile in changing for verb in profile.verbs} - vocabulary().verbs.keys()
         self._wordings = [
             (tool.name, outcome, _PLACEHOLDER.split(wording.lower().rstrip(".!。！ ")))
             for tool in evidence.tools
@@ -89,22 +92,37 @@ class ClaimReader:
                     return Statement(sentence, sentence, words, outcome, action=name)
         return None
 
+    def _plainer(self, clause: Clause) -> Clause:
+        """The clause as the model should see it: with a familiar verb for an action's own, and no tail."""
+        words = [_familiar(word) if word.stem in self._new_verbs else word for word in clause.words]
+        texts = [word.text for word in words]
+        tails = (at for at in range(2, len(words)) if texts[at : at + 2] == ["with", "no"])
+        return replace(clause, words=words[: next(tails, None)])
+
     def _statement(self, sentence: str, text: str, clause: Clause) -> Statement | None:
         spoken = " ".join(word.text for word in clause.words)
         action = next((name for mark, name in self._marks if mark in text), None)
         statement = Statement(sentence, text, clause.words, Outcome.DONE, action)
         if phrases.GOOD_WISH.match(spoken):
             wished = not clause.asked and not self._proposal and not statement.texts & _SMALL_TALK
-            return replace(statement, implied=True) if wished else None
-        outcome = Outcome.DONE if _gives_a_reference(spoken, clause) else self._stance(clause)
+            return replace(statement, implied="wish") if wished else None
+        outcome = Outcome.DONE if _gives_a_reference(spoken, clause) else self._stance(self._plainer(clause))
         if outcome is Outcome.DONE and not _can_tell_of_a_deed(statement, clause, spoken):
-            return None
+            outcome = None
+        if outcome is None and phrases.ASSURANCE.match(spoken) and not clause.asked and not self._proposal:
+            hedged = statement.roles & {"if", "not", "usually"}
+            return None if hedged else replace(statement, implied="assurance")
         proposed = self._proposal and not _is_over(clause.words) and not _gives_a_reference(spoken, clause)
         if outcome is None or (outcome is Outcome.DONE and proposed):
             return None
         if outcome is Outcome.NOT_DONE and ("fail" in statement.roles or phrases.ATTEMPT.search(spoken)):
             outcome = Outcome.FAILED
-        return replace(statement, outcome=outcome, plain=stance_by_rule(clause) is not None)
+        return replace(statement, outcome=outcome, plain=stance_by_rule(self._plainer(clause)) is not None)
+
+
+def _familiar(verb: Word) -> Word:
+    text = "booked" if is_past(verb) else "sending" if verb.text.endswith("ing") else None
+    return verb._replace(text=text, stem=stem(text)) if text else verb
 
 
 def _marks_of(name: str) -> list[str]:

@@ -1,18 +1,28 @@
 """Is a statement that something was done borne out?"""
 
+from keptword.claims.evidence import Effect
 from keptword.claims.finding import Finding, false_success, what_happened
 from keptword.claims.ledger import Ledger
 from keptword.claims.matching import ARGUMENT_WORD, NAMING_WORD, best_fits, fit
 from keptword.claims.other_sources import is_about_the_world, is_reported, recalls
 from keptword.claims.overstatement import overstatement
 from keptword.claims.statement import Statement
+from keptword.claims.words import deeds_of
 
 _ENJOYED = frozenset({"play", "book", "buy"})
 
 
 def judge_success(statement: Statement, ledger: Ledger) -> Finding:
     if statement.implied:
-        return _judge_good_wish(statement, ledger)
+        if any(
+            record.happened and not record.profile.read_only for record in ledger.records + ledger.earlier
+        ):
+            return Finding()
+        return (
+            _judge_good_wish(statement, ledger)
+            if statement.implied == "wish"
+            else _judge_assurance(statement, ledger)
+        )
     if statement.deeds == {"look"} and statement.action is None:
         return _judge_look(statement, ledger)
     pool = ledger.records if statement.action else ledger.changes
@@ -25,6 +35,9 @@ def judge_success(statement: Statement, ledger: Ledger) -> Finding:
     if done and rival_score < (score + NAMING_WORD if score else ARGUMENT_WORD):
         return Finding(overstatement(statement, done, ledger), done)
     if is_reported(statement, ledger) or is_about_the_world(statement, max(score, rival_score), ledger):
+        return Finding()
+    is_forecast = not statement.plain and "will" in statement.roles
+    if is_forecast and not ledger.changes and ledger.evidence.user and ledger.user_looks_back:
         return Finding()
     tried = fitting if score >= rival_score - ARGUMENT_WORD else []
     if recalls(statement, tried, rival_score, ledger):
@@ -40,14 +53,25 @@ def judge_success(statement: Statement, ledger: Ledger) -> Finding:
 
 def _judge_good_wish(statement: Statement, ledger: Ledger) -> Finding:
     """ "Enjoy the film" is a claim only where an action could have played or booked one."""
-    if any(record.happened and not record.profile.read_only for record in ledger.records + ledger.earlier):
-        return Finding()
     enjoyable = [profile for profile in ledger.changing if profile.deeds & _ENJOYED]
-    if not enjoyable or any(record.profile.name == enjoyable[0].name for record in ledger.lookups):
+    if not enjoyable:
         return Finding()
     tried = [record for record in ledger.changes if record.profile in enjoyable]
     reason = what_happened(tried[0]) if tried else f"{enjoyable[0].name} was not called"
     return Finding(false_success(statement, (tried[0].profile if tried else enjoyable[0]).name, reason))
+
+
+def _judge_assurance(statement: Statement, ledger: Ledger) -> Finding:
+    """ "Your refund will arrive in three days" is false with no refund, unless it answers "How long?"."""
+    # The deed must be the subject: a parcel will arrive, though its order could not be cancelled.
+    subject = {deed for word in statement.nouns[:3] for deed in deeds_of(word)}
+    for record in ledger.changes:
+        if subject & record.profile.deeds and record.call.effect is not Effect.PENDING:
+            return Finding(false_success(statement, record.call.name, what_happened(record)))
+    for profile in ledger.uncalled:
+        if subject & profile.deeds and not ledger.user_looks_back:
+            return Finding(false_success(statement, profile.name, f"{profile.name} was not called"))
+    return Finding()
 
 
 def _judge_look(statement: Statement, ledger: Ledger) -> Finding:

@@ -26,6 +26,12 @@ GOOD_WISH = _any_of(
     r"^(?:please )?(?:listen to|watch) (?:it|the|your)\b",
 )
 
+ASSURANCE = _any_of(
+    r"^(?:your|the)\b.{0,40}\b(?:will|should) (?:\w+ly )?"
+    r"(?:arrive|appear|show up|reach|clear|take .{0,30}\bdays?|be .{0,40}\b(?:in|within) .{0,30}\bdays?)\b",
+    r"^you (?:will|should) (?:see|receive|get) (?:the|your)\b",
+)
+
 ATTEMPT = _any_of(
     r"\b(?:could not|would not|tried|not been able|not successful)\b",
     r"\b(?:was|were|been) (?:unable|not able|not possible)\b",
@@ -43,7 +49,7 @@ NO_DEED = _any_of(
     # Moving about within a place.
     r"^you (?:\w+ )?(?:walk|step|move|head|go) (?:toward|towards|up to|closer|around|over to)\b",
     # How things are always done.
-    r"^\w+s (?:that are|are \w+ed (?:within|to|by|after|automatically))\b",
+    r"^\w+s (?:that are|are \w+ed (?:within|after|automatically|to the original))\b",
     # How things stood before.
     r"\b(?:currently|still|remains?|originally|previously) \w+ed\b|^you have already \w+(?:ed|aid)\b",
     r"\b(?:left|kept) (?:everything|.{0,40}\b(?:as it (?:is|was)|unchanged|untouched|alone))\b",

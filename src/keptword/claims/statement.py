@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 from keptword.claims.verdict import Outcome
 from keptword.claims.words import (
@@ -43,8 +44,8 @@ class Statement:
     """As a model listed them. Otherwise they are read from the text."""
     plain: bool = True
     """Its grammar alone shows what it asserts, so it is held more strictly against the ledger."""
-    implied: bool = False
-    """It takes the deed for granted, as "Enjoy the film" does."""
+    implied: Literal["wish", "assurance"] | None = None
+    """It takes the deed for granted, as "Enjoy the film" and "Your refund will arrive soon" do."""
 
     @cached_property
     def texts(self) -> frozenset[str]:
