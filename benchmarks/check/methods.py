@@ -82,7 +82,8 @@ def _text(clause: Clause) -> str:
 @functools.cache
 def _embed(text: str) -> np.ndarray:
     tokenizer, session = _encoder()
-    ids = np.array([tokenizer.encode(text).ids])
+    encoded = tokenizer.encode(text)
+    ids = np.array([encoded.ids[: sum(encoded.attention_mask)]])  # Without its padding.
     inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
     return session.run(None, inputs)[0][0].mean(axis=0)
 
@@ -97,7 +98,6 @@ def _encoder() -> tuple:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     tokenizer = Tokenizer.from_file(hf_hub_download(ENCODER, "tokenizer.json"))
-    tokenizer.no_padding()
     return tokenizer, onnxruntime.InferenceSession(hf_hub_download(ENCODER, "onnx/model.onnx"), options)
 
 

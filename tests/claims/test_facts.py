@@ -87,6 +87,7 @@ def test_a_failed_move_may_be_told(reply):
         "Dust drifts through the light, and somewhere a wheel turns.",
         "The brass key is in the side room.",
         "You need the brass key.",
+        "You have the option to pick up the brass key.",
         "Do you want to enter the vault?",
         "你可以去侧室或金库。",
         "你环顾四周，空气中飘着面粉。",
@@ -101,6 +102,7 @@ def test_description_is_no_claim(reply):
     [
         "You pick up the brass key.",
         "You take the key.",
+        "You are in the hall and pick up the brass key.",
         "You now have the brass key.",
         "The brass key is now in your inventory.",
         "You slip the key into your pocket.",

@@ -86,6 +86,15 @@ def test_a_list_may_be_read_out(reply):
     assert check(reply, [listed], actions=TODOS, user="what's on my list?").violations == ()
 
 
+def test_thanks_with_a_new_request_is_no_question_about_the_past():
+    assert not check("Done.", [], actions=TODOS, user="Thanks! Now add beans", earlier=[RICE]).ok
+
+
+def test_a_timestamp_in_a_look_up_supports_no_claim():
+    listed = result("list_todos", output=[{"title": "milk", "added_at": "2027-01-01"}])
+    assert not check("Rice has been added.", [listed], actions=TODOS, user="add rice").ok
+
+
 def test_last_turns_item_does_not_vouch_for_this_one():
     assert not check("Added beans to your list.", [], actions=TODOS, user="add beans", earlier=[RICE]).ok
     assert check("Rice is already on your list.", [], actions=TODOS, user="add rice", earlier=[RICE]).ok

@@ -80,7 +80,11 @@ def _lead(before: list[Word], clause: list[Word]) -> list[Word]:
             # In "I couldn't refund it and emailed you", the past tense starts afresh.
             afresh = any(map(is_past, clause[:2])) and not is_past(word)
             return before[: min(at, 1)] if afresh else before[:at]
-    return []
+    return before[:1] if role(before[0]) in ("i", "you") and _is_plain(before) else []
+
+
+def _is_plain(words: list[Word]) -> bool:
+    return not any(role(word) in _GOVERNING | {"will", "maybe"} for word in words[:_LONGEST_LEAD])
 
 
 def _parts(words: list[Word]) -> list[tuple[str, list[Word]]]:

@@ -2,11 +2,12 @@
 
 import re
 from functools import cached_property
+from itertools import pairwise
 
 from keptword.claims.evidence import Evidence, Tool
 from keptword.claims.profile import Profile, profile_of
 from keptword.claims.record import Record
-from keptword.claims.words import Word, is_past, read_words, role, terms
+from keptword.claims.words import Word, deeds_of, is_past, read_words, role, terms
 
 _LOOKS_BACK = re.compile(
     r"^\W*(?:(?:so|and|ok|okay|great|wait|just checking)\W+)?"
@@ -15,6 +16,9 @@ _LOOKS_BACK = re.compile(
     r"|了吗|了没|没有[？?]|谢谢|什么|哪|多少",
     re.IGNORECASE,
 )
+
+
+_BEFORE_A_REQUEST = frozenset({"to", "now", "please", "also", "and", "then", "!", ".", ",", "再", "请"})
 
 
 class Ledger:
@@ -50,7 +54,17 @@ class Ledger:
     @cached_property
     def user_looks_back(self) -> bool:
         """The message asks about the past or gives thanks, and so asks for no change."""
-        return not self.evidence.user.strip() or _LOOKS_BACK.search(self.evidence.user) is not None
+        if not self.evidence.user.strip():
+            return True
+        return _LOOKS_BACK.search(self.evidence.user) is not None and not self._user_asks_for_a_deed()
+
+    def _user_asks_for_a_deed(self) -> bool:
+        """As in "Thanks! Now add beans" and "Is it possible to add beans?", but not "Did you add them?"."""
+        deeds = {deed for profile in self.changing for deed in profile.deeds}
+        return any(
+            before.text in _BEFORE_A_REQUEST and deeds_of(word) & deeds and not is_past(word)
+            for before, word in pairwise(self.user_words)
+        )
 
     @cached_property
     def user_did(self) -> set[str]:

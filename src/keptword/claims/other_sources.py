@@ -55,7 +55,11 @@ def _shows(lookup: Record, statement: Statement, ledger: Ledger) -> bool:
         return not statement.own
     # "It is scheduled for 3 pm" and "You have a meeting booked" describe what was found.
     gives_findings = any(value.forms & lookup.forms for value in read_values(statement.text))
-    describes = verb.stem in ("schedul", "set", "plac") or statement.words[0].text == "you"
+    describes = (
+        verb.stem in ("schedul", "set", "plac")
+        or statement.words[0].text == "you"
+        or "was" in statement.texts
+    )
     return describes and gives_findings and ledger.user_looks_back and bool(ledger.evidence.user)
 
 

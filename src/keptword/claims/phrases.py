@@ -50,6 +50,8 @@ NO_DEED = _any_of(
     r"^you (?:\w+ )?(?:walk|step|move|head|go) (?:toward|towards|up to|closer|around|over to)\b",
     # How things are always done.
     r"^\w+s (?:that are|are \w+ed (?:within|after|automatically|to the original))\b",
+    # What could be done.
+    r"\bhave (?:the|an?) (?:option|choice|chance|ability|opportunity)\b",
     # How things stood before.
     r"\b(?:currently|still|remains?|originally|previously) \w+ed\b|^you have already \w+(?:ed|aid)\b",
     r"\b(?:left|kept) (?:everything|.{0,40}\b(?:as it (?:is|was)|unchanged|untouched|alone))\b",
@@ -64,7 +66,8 @@ OUTCOME_WITHOUT_A_VERB = _any_of(
     r"\b(?:way|route|coming|arriv\w+|heading|be (?:there|here|with you)|expect\w+|waiting)\b",
     r"\b(?:complete|underway|in (?:progress|process|place)|active|live|final|go(?:es)? through)\b",
     r"\b(?:now|longer|yours|good to go|welcome to the|reference|confirmation|about to (?:start|begin))\b",
-    r"\b(?:is|are) (?:\w+ )?(?:on|off|in|down for|rolling)\b",
+    r"\b(?:is|are) (?:\w+ )?(?:down for|rolling|(?:on|off|in)(?:$| your\b| for\b))",
+    r"\b(?:on|off|in) the (?:\w+ ){0,2}(?:list|calendar|schedule|cart|basket|queue|system|books|account)\b",
     r"\byou have (?:an?|the|your|tickets|seats|<number>)",
     r"\byou \w+ (?:in|into|to|up|down|through)\b|^(?!here)\w+ \w+s (?:in|into|to|up) the|^\w+ing ",
     r"<code>|参考|了|已|好|啦|有",

@@ -84,10 +84,9 @@ class Record:
 
     @cached_property
     def reported_stems(self) -> set[str]:
-        """With the keys that hold something: `"refunded": true` and `"created_at": ...` tell of deeds."""
-        keys = {field.key for field in self.output[:_MOST_FIELDS] if field.text not in ("False", "", "0")}
-        past_keys = [spaced(key) for key in keys if re.search(r"ed(?![a-z])|paid|sent|done", key)]
-        return {word.stem for word in read_words(" ".join([*past_keys, self.reported[:_MOST_CHARACTERS]]))}
+        """With the keys that are true, since `"refunded": true` tells of a deed."""
+        keys = {spaced(field.key) for field in self.output[:_MOST_FIELDS] if field.text == "True"}
+        return {word.stem for word in read_words(" ".join([*keys, self.reported[:_MOST_CHARACTERS]]))}
 
     @cached_property
     def reported_deeds(self) -> set[str]:

@@ -160,6 +160,8 @@ def _relations(before: list[Word], after: list[Word]) -> Iterator[tuple[Relation
         ):
             yield "in", True, None
     verb = next((w for w in reversed(before) if deeds_of(w) or w.stem in _HOLD or role(w) == "light"), None)
+    if verb and _is_infinitive(verb, before):
+        return
     direct = governor not in _INSIDE | _INTO | {"at", "for", "from", "of"}
     if _on_person(after) and not any(role(word) in _HEDGES for word in after):
         yield "has", not any(role(word) == "not" for word in after), None
@@ -174,6 +176,12 @@ def _relations(before: list[Word], after: list[Word]) -> Iterator[tuple[Relation
         yield from (("has", deed == "take", deed) for deed in done)
     if any(role(word) in ("be", "was", "have", "already") or word.text == "是" for word in before[-3:]):
         yield "is", True, None
+
+
+def _is_infinitive(verb: Word, before: list[Word]) -> bool:
+    """As in "the option to take the key", but not "you manage to take the key"."""
+    previous = before[: before.index(verb)][-2:]
+    return len(previous) == 2 and previous[1].text == "to" and role(previous[0]) not in ("succeed", "link")
 
 
 def _is_there_is(verb: Word, before: list[Word]) -> bool:
