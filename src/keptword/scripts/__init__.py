@@ -1,1 +1,26 @@
-"""Scripted conversations."""
+"""Scripted conversations: interviews, lessons and reviews that are written in YAML.
+
+`Assistant.scripts` runs them. These are the types that it gives, and what a custom action is made of.
+"""
+
+from keptword.scripts.actions.base import BaseAction, register_action
+from keptword.scripts.actions.context import StepContext
+from keptword.scripts.library import Scripts
+from keptword.scripts.session import Session, SessionSummary
+from keptword.scripts.sessions.state import Choice, Message
+from keptword.scripts.structure import Script, Step
+from keptword.scripts.variables import Variable
+
+__all__ = [
+    "BaseAction",
+    "Choice",
+    "Message",
+    "Script",
+    "Scripts",
+    "Session",
+    "SessionSummary",
+    "Step",
+    "StepContext",
+    "Variable",
+    "register_action",
+]

@@ -1,8 +1,193 @@
 """Scripted conversations, on an assistant's store, model and actions."""
 
+import secrets
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import Any, TypedDict, Unpack
+
 from keptword.desk import Desk
+from keptword.errors import ActionFailed, InputError, did_you_mean
+from keptword.jsonable import storable, to_jsonable
+from keptword.scripts.actions.do import Do
+from keptword.scripts.loading.forms import read_globals
+from keptword.scripts.loading.loader import lint_script, load_program
+from keptword.scripts.loading.sources import find_script
+from keptword.scripts.session import Session, SessionSummary
+from keptword.scripts.sessions.executor import OnRound
+from keptword.scripts.sessions.keeper import Keeper
+from keptword.scripts.sessions.records import list_sessions
+from keptword.scripts.sessions.state import Message
+from keptword.scripts.structure import Program, Script, program_of
+from keptword.threads import wait_for
+from keptword.wiring import checked_id
+from keptword.yaml_file import Finding, load_yaml
+
+File = str | PathLike[str]
+
+
+class StartOptions(TypedDict, total=False):
+    session: str | None
+    user: str | None
+    variables: Mapping[str, Any] | None
+    globals: Mapping[str, Any] | File | None
+    start_at: str | None
+    on_round: OnRound | None
 
 
 class Scripts:
+    """Get it as `Assistant.scripts`. Like the assistant, it can be shared by threads and event loops.
+
+    One call at a time works on a session. Another waits its turn, or with `wait=False` raises
+    ConversationBusy. `on_round` is given each round's result as soon as that is stored.
+    """
+
     def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+        self._desk, self._wiring, self._keeper = desk, desk.wiring, Keeper(desk)
+        self._limits = desk.wiring.settings.limits
+
+    def load(self, script: File, *, language: str | None = None) -> Script:
+        """Read a file, or a bundled script in the given language. Raises its first error as an InputError."""
+        return Script(
+            load_program(find_script(script, language or self._wiring.language), self._limits.files)
+        )
+
+    def lint(self, script: File) -> list[Finding]:
+        """Everything that is wrong with a script, in the order of its lines."""
+        return lint_script(find_script(script, self._wiring.language), self._limits.files)
+
+    def start(self, script: Script | File, **options: Unpack[StartOptions]) -> Session:
+        """Begin a session, and run it until it waits for an answer or ends.
+
+        Args:
+            session: Its id. One is made up if it is left out.
+            variables: Values in the session's scope, such as a technique's parameters.
+            globals: Defaults for the person's global variables, or a file that lists them.
+            start_at: The id of a topic, phase or action to begin with.
+        """
+        loaded = script if isinstance(script, Script) else self.load(script)
+        return wait_for(lambda: self.start_async(loaded, **options))
+
+    async def start_async(self, script: Script | File, **options: Unpack[StartOptions]) -> Session:
+        for unknown in options.keys() - StartOptions.__optional_keys__:
+            raise TypeError(
+                f'start() has no option "{unknown}".{did_you_mean(unknown, StartOptions.__optional_keys__)}'
+            )
+        program = program_of(script if isinstance(script, Script) else self.load(script))
+        session, defaults = options.get("session"), options.get("globals") or {}
+        if not isinstance(defaults, Mapping):
+            defaults = read_globals(load_yaml(defaults, self._limits.files), str(defaults))
+        given, defaults = _values(options.get("variables") or {}), _values(defaults)
+        self._check_needs(program, given | defaults)
+        whose = self._whose(
+            f"session-{secrets.token_hex(4)}" if session is None else session, options.get("user")
+        )
+        first_step = _first_step(program, options.get("start_at"))
+        try:
+            return await self._keeper.start(
+                program, *whose, given, defaults, first_step, options.get("on_round")
+            )
+        except ActionFailed as problem:  # a declared value that grows without bounds
+            raise InputError(problem.message, file=program.sources.script.file) from None
+
+    def answer(
+        self, session: Session | str, text: str, *, user: str | None = None, on_round: OnRound | None = None
+    ) -> Session:
+        """Give the person's answer, and run on until the next question or the end."""
+        return wait_for(lambda: self.answer_async(session, text, user=user, on_round=on_round))
+
+    async def answer_async(
+        self,
+        session: Session | str,
+        text: str,
+        *,
+        user: str | None = None,
+        on_round: OnRound | None = None,
+        wait: bool = True,
+    ) -> Session:
+        self._limits.check_message(text)
+        return await self._keeper.go_on(*self._whose(session, user), storable(text), on_round, wait=wait)
+
+    def resume(
+        self, session: Session | str, *, user: str | None = None, on_round: OnRound | None = None
+    ) -> Session:
+        """Go on after a crash or an error. A session that waits repeats its question."""
+        return wait_for(lambda: self.resume_async(session, user=user, on_round=on_round))
+
+    async def resume_async(
+        self,
+        session: Session | str,
+        *,
+        user: str | None = None,
+        on_round: OnRound | None = None,
+        wait: bool = True,
+    ) -> Session:
+        return await self._keeper.go_on(*self._whose(session, user), None, on_round, wait=wait)
+
+    def back(self, session: Session | str, *, user: str | None = None) -> Session:
+        """Take back the latest answer, with all that followed it. Refused once something was done with it."""
+        return wait_for(lambda: self.back_async(session, user=user))
+
+    async def back_async(
+        self, session: Session | str, *, user: str | None = None, wait: bool = True
+    ) -> Session:
+        return await self._keeper.back(*self._whose(session, user), wait=wait)
+
+    def get(self, session: Session | str, *, user: str | None = None) -> Session:
+        """A session as it stands. Nothing is run."""
+        return self._keeper.look(*self._whose(session, user))[0]
+
+    def transcript(self, session: Session | str, *, user: str | None = None) -> Sequence[Message]:
+        """All that was said and not taken back, oldest first."""
+        return self._keeper.look(*self._whose(session, user))[1]
+
+    def sessions(self, *, user: str | None = None, limit: int | None = None) -> list[SessionSummary]:
+        """A person's sessions, the most recently used first."""
+        with self._wiring.store.read() as connection:
+            rows = list_sessions(connection, self._wiring.person(user), limit)
+        return [
+            SessionSummary(
+                id=row.session_id,
+                name=row.name,
+                file=row.file,
+                started_at=row.started_at,
+                updated_at=row.updated_at,
+                finished=row.finished_at is not None,
+            )
+            for row in rows
+        ]
+
+    def _whose(self, session: Session | str, user: str | None) -> tuple[str, str]:
+        if isinstance(session, Session):
+            return self._wiring.person(session.user if user is None else user), session.id
+        return self._wiring.person(user), checked_id("session", session)
+
+    def _check_needs(self, program: Program, given: Mapping[str, Any]) -> None:
+        """What would stop it halfway is told before anyone has answered anything."""
+        for parameter in program.main.parameters:
+            if parameter.required and given.get(parameter.name) is None:
+                about = f" ({parameter.description})" if parameter.description else ""
+                message = f'this technique needs "{parameter.name}"{about}. Give it with --var {parameter.name}=VALUE.'
+                raise InputError(message, file=program.sources.script.file)
+        known = self._desk.repertoire.actions
+        for instruction in (one for routine in program.routines.values() for one in routine.instructions):
+            if instruction.action is Do and (name := instruction.config.action) not in known:
+                hint = (
+                    did_you_mean(name, known)
+                    or " Give the assistant that action, or name its module with --app."
+                )
+                step = instruction.step
+                raise InputError(f'there is no action "{name}" to do.{hint}', file=step.file, line=step.line)
+
+
+def _values(given: Mapping[str, Any]) -> dict[str, Any]:
+    if not isinstance(given, Mapping) or not all(isinstance(name, str) and name for name in given):
+        raise InputError("variables are given as a mapping of names to values")
+    return dict(to_jsonable(given))
+
+
+def _first_step(program: Program, start_at: str | None) -> int:
+    targets = program.main.targets
+    if start_at is not None and start_at not in targets:
+        message = f'no topic, phase or action has the id "{start_at}".{did_you_mean(start_at, targets)}'
+        raise InputError(message, file=program.sources.script.file)
+    return 0 if start_at is None else targets[start_at]

@@ -1,0 +1,117 @@
+"""The steps that show an author's exact text, or nothing, and need no model."""
+
+from collections.abc import Iterable, Mapping
+from typing import Annotated, ClassVar
+
+from pydantic import Field
+
+from keptword.scripts.actions.base import register_action
+from keptword.scripts.actions.built_in import BuiltIn, Round
+from keptword.scripts.actions.keys import Choices, Keys, Name, Rounds
+from keptword.scripts.answers.speech import skips, yes_or_no
+from keptword.scripts.answers.wanted import choice_named
+
+
+class ExactKeys(Keys):
+    """Show text exactly as it is written."""
+
+    content: str
+    require_acknowledgment: bool = False
+    """Wait for a reply."""
+
+
+@register_action
+class SayExactly(BuiltIn[ExactKeys]):
+    action_type = "say"
+    older_keys: ClassVar[Mapping[str, str]] = {"content_template": "content", "text": "content"}
+
+    async def play(self, round: Round, answer: str | None) -> str:
+        if answer is not None:
+            return "acknowledged"
+        (round.ask if self.config.require_acknowledgment else round.say)(round.fill(self.config.content))
+        return "said"
+
+
+class LineKeys(Keys):
+    """Offer the person a line of their own, which they confirm."""
+
+    content: str
+
+
+@register_action
+class UserSay(BuiltIn[LineKeys]):
+    action_type = "user_say"
+    older_keys: ClassVar[Mapping[str, str]] = {"content_template": "content", "text": "content"}
+
+    async def play(self, round: Round, answer: str | None) -> str | None:
+        line = round.fill(self.config.content).strip()
+        if answer is None:
+            return round.ask(round.phrases("confirm_line", line=line), choices={line: line})
+        if answer.strip() in ("", line) or yes_or_no(answer):
+            round.heard_as, round.is_screened = line, True
+            return "confirmed"
+        return "answered"  # in other words, which are never replaced by the script's
+
+
+class OptionKeys(Keys):
+    """Let the person choose, and keep the key of their choice."""
+
+    variable: Name
+    choices: Annotated[Choices, Field(min_length=1)]
+    content: str = ""
+    """The question above the choices."""
+    required: bool = True
+    """false lets the person skip."""
+    max_rounds: Rounds = 3
+    retry_message: str = ""
+
+
+@register_action
+class UserOption(BuiltIn[OptionKeys]):
+    action_type = "user_option"
+    older_keys: ClassVar[Mapping[str, str]] = {
+        **dict.fromkeys(("target_variable", "var", "user_option"), "variable"),
+        "options": "choices",
+    }
+
+    @property
+    def variables(self) -> Iterable[str]:
+        return [self.config.variable]
+
+    async def play(self, round: Round, answer: str | None) -> str | None:
+        config, say = self.config, round.phrases
+        choices = {key: round.fill(text).strip() for key, text in config.choices.items()}
+        lines = [
+            f"- {text}" if config.choices[key] == key else say("option", key=key, text=text)
+            for key, text in choices.items()
+        ]
+        if answer is None:
+            return round.ask(
+                "\n".join([round.fill(config.content).strip() or say("choose"), *lines]), choices=choices
+            )
+        if (key := choice_named(answer, choices)) is not None:
+            round.set(config.variable, key, source="chosen")
+            round.heard_as, round.is_screened = choices[key], True
+            return "chosen"
+        if not config.required and skips(answer):
+            return "skipped"
+        round.report(validation_failed=True)
+        if self.current_round >= self.max_rounds:
+            return "max_rounds"
+        return round.ask(
+            "\n".join([round.fill(config.retry_message) or say("choose_again"), *lines]), choices=choices
+        )
+
+
+class NoKeys(Keys):
+    """Go to another action, topic or phase."""
+
+
+@register_action
+class Goto(BuiltIn[NoKeys]):
+    """Any step may have a `goto`. This one has nothing else."""
+
+    action_type = "goto"
+
+    async def play(self, round: Round, answer: str | None) -> str:
+        return "goto"

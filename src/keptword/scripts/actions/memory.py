@@ -1,0 +1,94 @@
+"""`remember` and `recall`: what a script leaves for the to-do list, and what it learns from it."""
+
+from collections.abc import Iterable, Mapping
+from typing import ClassVar, Literal
+
+from keptword.errors import ActionFailed
+from keptword.memory.insights import Horizon, Insight, add_insight
+from keptword.memory.patterns import live_patterns
+from keptword.memory.vocabulary import SourceKind, checked
+from keptword.scripts.actions.base import register_action
+from keptword.scripts.actions.built_in import BuiltIn, Round
+from keptword.scripts.actions.keys import Keys, Name, Value
+from keptword.scripts.templates import find, parse_template
+
+
+class RememberKeys(Keys):
+    """Store an insight, from which to-dos are made."""
+
+    content: str
+    """Its text. Nothing is stored if it has placeholders and none of them has a value."""
+    areas: Value = None
+    """The areas of life that it is about, such as health."""
+    horizon: Horizon = "short"
+    """A short insight yields one batch of to-dos, and a long one many."""
+    source: SourceKind = "insight"
+
+
+@register_action
+class Remember(BuiltIn[RememberKeys]):
+    action_type = "remember"
+    older_keys: ClassVar[Mapping[str, str]] = {"text": "content", "area": "areas"}
+
+    async def play(self, round: Round, answer: str | None) -> str:
+        config, names = self.config, parse_template(self.config.content).names
+        text = round.fill(config.content).strip()
+        if not text or (names and all(find(name, round.get) is None for name in names)):
+            return "nothing_to_remember"
+        fields = {
+            "source": config.source,
+            "horizon": config.horizon,
+            "areas": round.value_of(config.areas) or (),
+        }
+        try:
+            areas = checked(Insight, user_id=round.user, text=text, created_at=round.now, **fields).areas
+        except ValueError as error:
+            raise ActionFailed(f"the insight cannot be stored: {error}") from None
+        round.stage(
+            lambda connection: add_insight(
+                connection,
+                round.user,
+                text,
+                at=round.now,
+                source=config.source,
+                horizon=config.horizon,
+                areas=areas,
+                origin_id=round.session_id,
+            )
+        )
+        round.is_irreversible = True
+        round.report(insight=text)
+        return "remembered"
+
+
+class RecallKeys(Keys):
+    """Read what the to-do list has noticed about the person."""
+
+    what: Literal["patterns"] = "patterns"
+    """`patterns`: the kinds of task that they leave undone, the surest first."""
+    target_variable: Name = "patterns"
+    """Gets a list of records, with `pattern`, `subject`, `sentence` and `confidence`."""
+
+
+@register_action
+class Recall(BuiltIn[RecallKeys]):
+    action_type = "recall"
+
+    @property
+    def variables(self) -> Iterable[str]:
+        return [self.config.target_variable]
+
+    async def play(self, round: Round, answer: str | None) -> str:
+        with round.read_store() as connection:
+            patterns = live_patterns(connection, round.user)
+        records = [
+            {
+                "pattern": found.pattern,
+                "subject": found.subject(round.language),
+                "sentence": found.describe(round.language),
+                "confidence": found.confidence,
+            }
+            for found in patterns
+        ]
+        round.set(self.config.target_variable, records, source="recalled")
+        return "recalled"

@@ -1,0 +1,77 @@
+"""`use_skill`: runs a technique in a fresh scope."""
+
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any, ClassVar
+
+from pydantic import BeforeValidator
+
+from keptword.errors import ActionFailed
+from keptword.scripts.actions.base import register_action
+from keptword.scripts.actions.built_in import BuiltIn, Round
+from keptword.scripts.actions.keys import Keys, Output, Outputs, names_set_by
+
+
+def _entries(given: Any) -> Any:
+    if isinstance(given, Mapping) and not {"get", "set"} & given.keys():
+        return [{"set": name, "value": value} for name, value in given.items()]
+    return given
+
+
+Inputs = Annotated[Outputs, BeforeValidator(_entries, list[Output | str] | dict[str, Any])]
+"""Entries, or a mapping of names to values."""
+
+
+class SkillKeys(Keys):
+    """Run a technique."""
+
+    skill: str
+    """Its `technique_id`."""
+    input: Inputs = ()
+    """What it is given. A parameter that is left out takes the variable of its name."""
+    output: Outputs = ()
+    """What is kept of its variables. Left out, its `output_variables`."""
+
+
+def given_by(entries: Iterable[Output], round: Round) -> dict[str, Any]:
+    return {
+        entry.name: round.get(entry.get) if entry.value is None else round.value_of(entry.value)
+        for entry in entries
+    }
+
+
+@register_action
+class UseSkill(BuiltIn[SkillKeys]):
+    """It plays two rounds: one that calls the technique, and one when that has returned."""
+
+    action_type = "use_skill"
+    older_keys: ClassVar[Mapping[str, str]] = {"skill_name": "skill", "skill_id": "skill"}
+
+    @property
+    def variables(self) -> Iterable[str]:
+        return names_set_by(self.config.output)
+
+    async def play(self, round: Round, answer: str | None) -> str | None:
+        config, technique = self.config, round.technique(self.config.skill)
+        if (returned := self.state.pop("returned", None)) is not None:
+            names = (
+                [entry.name for entry in config.output if entry.is_wanted]
+                if config.output
+                else technique.results
+            )
+            for name in (name for name in names if returned.get(name) is not None):
+                round.set(name, returned[name], source="returned")
+            round.set_fixed(config.output, returned)
+            return "returned"
+        inputs = {parameter.name: round.get(parameter.name) for parameter in technique.parameters}
+        inputs = {
+            name: value
+            for name, value in (inputs | given_by(config.input, round)).items()
+            if value is not None
+        }
+        for parameter in technique.parameters:
+            if parameter.required and parameter.name not in inputs:
+                raise ActionFailed(
+                    f'the technique "{config.skill}" needs "{parameter.name}", which has no value'
+                )
+        self.state["calling"] = [config.skill, inputs]
+        return None

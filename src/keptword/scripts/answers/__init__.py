@@ -1,0 +1,1 @@
+"""What an answer means: pure rules over what a person and a model wrote."""

@@ -1,0 +1,149 @@
+"""A variable that a step wants, and what counts as a value for it."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from typing import Any
+
+from keptword.jsonable import to_jsonable
+from keptword.models.prompts import quote
+from keptword.scripts.answers.speech import yes_or_no
+from keptword.scripts.values import as_boolean, as_text, folded, number_in
+
+_NO_VALUE = re.compile(
+    r"|null|nil|n/a|undefined|unknown|unspecified|no (?:value|answer|information)(?: \w+)?|\.+"
+    r"|not (?:yet )?(?:mentioned|provided|specified|stated|given|known|available|applicable)\b.*"
+    r"|(?:用户|来访者)?(?:尚?未|没有?)(?:明确)?(?:提及|提到|提供|说明|回答|告知).{0,8}|未知|不详|暂无"
+)
+_OPTIONS = re.compile(r"(?:one of|选项|可选)\s*[:：]?\s*([^()（）]+)|^((?:[\w-]+, )+[\w-]+,? or [\w-]+)$")
+_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1, "昨天": -1, "今天": 0, "明天": 1, "后天": 2}
+_SECOND_PERSON = {
+    "they": "you", "them": "you", "their": "your", "the user's": "your", "the person's": "your",
+    "用户": "你", "来访者": "你", "对方": "你",
+}
+_THIRD_PERSON = re.compile(r"\b(?:the user's|the person's|they|them|their)\b|用户|来访者|对方", re.IGNORECASE)
+_WRAPPING = " \"'“”「」()（）[]【】<>.。!！"
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    name: str
+    define: str = ""
+    type: str | None = None
+    choices: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def described(self) -> str:
+        choices = [key if key == text else f"{key} = {text}" for key, text in self.choices.items()]
+        form = f"one of: {', '.join(choices)}" if choices else "YYYY-MM-DD" if self.type == "date" else ""
+        return f"{self.define or self.name} ({form})" if form else self.define or self.name
+
+    @property
+    def addressed(self) -> str:
+        """Its definition, turned to the person: "what keeps you awake"."""
+        about = (self.define or self.name.replace("_", " ")).partition(" (")[0].rstrip(".。?？")
+        about = _THIRD_PERSON.sub(
+            lambda found: _SECOND_PERSON[found[0].lower()], about[:1].lower() + about[1:]
+        )
+        needs_article = about[:1].isascii() and not re.match(r"(?:wh|how|your?\b|the\b|an?\b|if\b)", about)
+        return f"the {about}" if needs_article else about
+
+    @property
+    def line(self) -> str:
+        return f"{quote(self.name)}: {quote(self.described)}"
+
+    @property
+    def options(self) -> Sequence[str]:
+        """Its choices, or those that its definition lists."""
+        if self.choices or not (listed := _OPTIONS.search(self.define)):
+            return list(self.choices)
+        parts = re.split(r"[,，、/]| or |或", listed[1] or listed[2])
+        return [part.strip() for part in parts if part.strip()]
+
+
+def read_value(given: Any, wanted: Wanted, today: date, echoes: Collection[str] = (), said: str = "") -> Any:
+    """What a model gave, as a value of the wanted type. None if it is no value.
+
+    `echoes` holds texts of the prompt, which a model may hand back. They count only if the person `said` them.
+    """
+    value = to_jsonable(given)
+    if isinstance(value, str):
+        text, prompt = (
+            _bare(value),
+            {_bare(echo) for echo in (*echoes, wanted.name, wanted.define, wanted.described)},
+        )
+        is_choice = choice_named(value, wanted.choices) is not None
+        is_echo = text in prompt and text not in folded(said)
+        if not is_choice and (_NO_VALUE.fullmatch(text) or is_echo or re.fullmatch(r"\$?\{+\w+\}+", text)):
+            return None
+        value = value.strip()
+    if value in (None, [], {}):
+        return None
+    if wanted.type is None and not wanted.choices:
+        return value if (boolean := as_boolean(value)) is None else boolean
+    return convert(value, wanted, today)
+
+
+def convert(value: Any, wanted: Wanted, today: date) -> Any:
+    """None if the value is not of the wanted type."""
+    if wanted.choices:
+        return choice_named(as_text(value), wanted.choices)
+    if wanted.type == "number":
+        number = number_in(value)
+        return int(number) if isinstance(number, float) and number.is_integer() else number
+    if wanted.type == "boolean":
+        return yes_or_no(as_text(value))
+    if wanted.type == "date":
+        return _date_in(folded(as_text(value)), today)
+    return as_text(value) if wanted.type == "text" else value
+
+
+def choice_named(answer: str, choices: Mapping[str, str]) -> str | None:
+    """The key of the choice that an answer names: by its key, its text, both, or its number."""
+    if answer in choices:
+        return answer
+    said = re.sub(r"^(?:option |我?选择?)(?=.)", "", _bare(answer))
+    if not said:
+        return None
+    named = [key for key in choices if said == _bare(key)] or [
+        key
+        for key, text in choices.items()
+        if re.fullmatch(rf"(?:{re.escape(_bare(key))}[\s.:)、]+)?{re.escape(_bare(text))}", said)
+    ]
+    if not named and not any(re.search(r"\d", key + text) for key, text in choices.items()):
+        named = [key for number, key in enumerate(choices, 1) if said == str(number)]
+    if not named and (verdict := yes_or_no(answer)) is not None:
+        named = [key for key, text in choices.items() if yes_or_no(text) is verdict]
+    return named[0] if len(named) == 1 else None
+
+
+def merge_records(
+    known: Sequence[dict[str, Any]], new: Sequence[dict[str, Any]], key: str
+) -> list[dict[str, Any]]:
+    """A new record adds to, or corrects, a known one that has the same first field."""
+    merged = [dict(record) for record in known]
+    unmatched = list(merged)
+    for record in new:
+        name = folded(as_text(record.get(key)))
+        twin = next((old for old in unmatched if name and folded(as_text(old.get(key))) == name), None)
+        if twin is not None:
+            unmatched.remove(twin)
+            twin |= {field: value for field, value in record.items() if value is not None}
+        elif record not in merged:
+            merged.append(dict(record))
+    return merged
+
+
+def _bare(text: str) -> str:
+    return folded(text).strip(_WRAPPING)
+
+
+def _date_in(text: str, today: date) -> str | None:
+    """Never from a form such as 01/02/2027, which reads in two ways."""
+    if found := re.search(r"(?<!\d)(\d{4})\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)(?!\d)", text):
+        with suppress(ValueError):
+            return date(*map(int, found.groups())).isoformat()
+    days = _DAYS.get(text.strip(_WRAPPING))
+    return None if days is None else (today + timedelta(days=days)).isoformat()

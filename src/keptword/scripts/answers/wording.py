@@ -1,0 +1,36 @@
+"""Whether words are fit to show, where a small model wrote them or could be spared the work."""
+
+import re
+
+from keptword.claims.languages import DEFAULT_LANGUAGE, detect_language
+from keptword.scripts.answers.speech import is_question
+from keptword.scripts.values import folded
+
+_INSTRUCTS = re.compile(
+    r"^(?:\w+ly |then |first,? )?(?:ask|find out|tell them|explain|greet|invite|check|explore|confirm|get them|have them)\b"
+    r"|\b(?:the (?:user|client|person|student)|ask (?:them|whether|if))\b"
+    r"|询问|引导|追问|来访者|用户|对方|^请?(?:问|了解|收集|确认|介绍|告诉|向)"
+)
+_ASIDE = re.compile(r"\s*[(（][^()（）]*[)）]")
+
+
+def is_instruction(text: str) -> bool:
+    """It speaks about the person, not to them."""
+    return bool(_INSTRUCTS.search(folded(text)))
+
+
+def is_ready_question(text: str) -> bool:
+    """It can be put to the person as it stands."""
+    return is_question(text) and not is_instruction(text)
+
+
+def without_asides(text: str) -> str:
+    """The text without the directions in brackets that an author gave the model."""
+    return _ASIDE.sub(
+        lambda aside: "" if is_instruction(aside[0].strip(" \n(（")) else aside[0], text
+    ).strip()
+
+
+def is_in_language(text: str, language: str) -> bool:
+    """A script that is taken for English may be in any language that has no phrases here."""
+    return language == DEFAULT_LANGUAGE or detect_language(text) in (language, None)

@@ -1,0 +1,285 @@
+"""Reads the six forms of a script. They differ in the names of their keys, not in their shape."""
+
+import itertools
+from collections import defaultdict
+from pathlib import Path
+from typing import Any, cast, get_args
+
+from keptword.errors import InputError
+from keptword.jsonable import to_jsonable
+from keptword.scripts.loading.interrupts import read_interrupts
+from keptword.scripts.loading.reader import Reader, bare_placeholder, snake_case
+from keptword.scripts.loading.steps import ReadStep, read_step
+from keptword.scripts.structure import Declaration, Instruction, Parameter, Routine, Scene, Section, Step
+from keptword.scripts.values import is_true
+from keptword.scripts.variables import Scope
+from keptword.yaml_file import Place, YamlList, YamlMap
+
+_NOT_SCRIPTS = {
+    "consciousness": "rules that watch a conversation",
+    "variables": "global variables (give it to --globals)",
+    "global": "global variables (give it to --globals)",
+    "roles": "roles",
+    "skills": "a library of skills",
+    "forms": "forms",
+}
+_SHARED = (
+    "name",
+    "description",
+    "version",
+    "metadata",
+    "declare",
+    "interrupts",
+    "template_scheme",
+    "language",
+)
+TOP_KEYS = ("session", "sessions", *_SHARED)
+TECHNIQUE_KEYS = ("topic", "technique_id", "technique_type", "input_parameters", "output_variables", *_SHARED)
+SESSION_KEYS = ("session_id", "session_name", "session", "phases", "stages", *_SHARED)
+_SECTION = ("name", "goal", "description", "strategy", "declare", "condition")
+PHASE_KEYS = ("phase_id", "phase_name", "phase", "stage", "phase_goal", "topics", "steps", *_SECTION)
+TOPIC_KEYS = ("topic_id", "topic_name", "topic", "topic_goal", "actions", "scene", "ai", "human", *_SECTION)
+DECLARE_KEYS = ("var", "name", "define", "description", "value", "scope")
+
+
+def is_script(top: object) -> bool:
+    """It is one, or a file of the same family that deserves to be told why it is not."""
+    keys = {"session", "sessions", "topic", *_NOT_SCRIPTS}
+    return isinstance(top, YamlList) or (isinstance(top, YamlMap) and bool(keys & top.keys()))
+
+
+class FormReader:
+    """Builds the routine of one file."""
+
+    def __init__(self, read: Reader) -> None:
+        self.read = read
+        self.routine = Routine(Path(read.file).stem)
+        self.steps: list[ReadStep] = []
+        self.settings = YamlMap(Place(1, 1))
+        """`template_scheme` and `language`, wherever they stood."""
+        self.names: set[str] = set()
+        """The variables that it declares."""
+        self._numbers = itertools.count(1)
+        self._ids: dict[str, dict[str, tuple[int, list[Place]]]] = defaultdict(dict)
+        self._jumps: list[tuple[str, Place]] = []
+        self._scene = Scene()
+
+    def read_file(self, top: Any) -> None:
+        if isinstance(top, YamlList):
+            holder = YamlMap(top.place)
+            holder["actions"], holder.key_places["actions"] = top, top.place
+            self._topic(holder, Section(next(self._numbers), "main"))
+        elif isinstance(top, YamlMap) and ("session" in top or "sessions" in top):
+            self._script(top)
+        elif isinstance(top, YamlMap) and "topic" in top:
+            self._technique(self.read.keys(top, "a technique", TECHNIQUE_KEYS))
+        else:
+            raise InputError(self._why_not(top), file=self.read.file, line=getattr(top, "place", [1])[0])
+        self._resolve_targets()
+        if not self.steps and not any(finding.severity == "error" for finding in self.read.findings):
+            self.read.error(top.place, 'this script has no actions. List some under "actions".')
+
+    def _why_not(self, top: Any) -> str:
+        keys = list(top) if isinstance(top, YamlMap) else []
+        if key := next((key for key in keys if key in _NOT_SCRIPTS), None):
+            return f'this is not a script: a file whose top key is "{key}" holds {_NOT_SCRIPTS[key]}'
+        if top is None:
+            return "this is not a script: the file is empty"
+        hint = next(filter(None, (self.read.hint(key, ("session", "sessions", "topic")) for key in keys)), "")
+        return f'this is not a script: it has no "session", "sessions" or "topic", and is no list of actions.{hint}'
+
+    def _script(self, given: YamlMap) -> None:
+        if {"phases", "stages"} & given.keys() and not isinstance(given.get("session"), YamlMap):
+            sessions = [given]  # `session: NAME`, with its phases beside it
+        else:
+            top = self.read.keys(given, "a script", TOP_KEYS)
+            self.routine.declared += self._shared(top, "session")
+            sessions = [*self.read.maps(top, "session"), *self.read.maps(top, "sessions")]
+        for number, session in enumerate(self.read.keys(s, "a session", SESSION_KEYS) for s in sessions):
+            declared = self._shared(session, "session")
+            name = self.read.text(session, "session_name", "session", "name", "session_id")
+            self._note_id("session", name, session.place)
+            if number == 0:
+                self.routine.name = str(self.routine.metadata.get("name") or name or self.routine.name)
+                self.routine.declared += declared
+            for phase in (*self.read.maps(session, "phases"), *self.read.maps(session, "stages")):
+                self._phase(self.read.keys(phase, "a phase", PHASE_KEYS), declared if number else [])
+
+    def _technique(self, top: YamlMap) -> None:
+        read, routine = self.read, self.routine
+        declared = self._shared(top, "phase")
+        routine.name = read.text(top, "name", "technique_id") or routine.name
+        routine.results = [read.text(entry, "name") for entry in self._named(top, "output_variables")]
+        for given in self._named(top, "input_parameters"):
+            entry = read.keys(given, "a parameter", ("name", "description", "required", "type"))
+            name, description = read.text(entry, "name"), read.text(entry, "description")
+            routine.parameters.append(Parameter(name, description, is_true(entry.get("required"))))
+            self.names.add(name)
+        phase = Section(next(self._numbers), read.text(top, "technique_id") or "main", declared=declared)
+        for topic in read.maps(top, "topic"):
+            self._topic(topic, phase)
+
+    def _shared(self, holder: YamlMap, scope: Scope) -> list[Declaration]:
+        """Reads what may stand at the top of a file or in its session, and gives its declarations."""
+        metadata = holder.get("metadata")
+        self.routine.metadata |= to_jsonable(metadata) if isinstance(metadata, YamlMap) else {}
+        for key in ("template_scheme", "language"):
+            if key in holder:
+                self.settings[key], self.settings.places[key] = (
+                    self.read.text(holder, key),
+                    holder.place_of(key),
+                )
+        for interrupt, place in read_interrupts(holder, self.read, len(self.routine.interrupts)):
+            self.routine.interrupts.append(interrupt)
+            self._jumps += [(interrupt.goto, place)] if interrupt.goto else []
+        return self._declarations(holder, scope)
+
+    def _phase(self, holder: YamlMap, of_session: list[Declaration]) -> None:
+        read, number = self.read, next(self._numbers)
+        name = read.text(holder, "phase_name", "phase", "stage", "name")
+        phase = Section(
+            number,
+            self._id_of("phase", holder, name) or f"phase_{number}",
+            name,
+            read.prose(holder, "phase_goal", "goal", "description"),
+            read.prose(holder, "strategy"),
+            of_session + self._declarations(holder, "phase"),
+            read.condition(holder, "condition"),
+        )
+        for topic in (*read.maps(holder, "topics"), *read.maps(holder, "steps")):
+            self._topic(topic, phase)
+
+    def _topic(self, given: YamlMap, phase: Section) -> None:
+        read, number = self.read, next(self._numbers)
+        holder = read.keys(given, "a topic", TOPIC_KEYS)
+        if {"scene", "ai", "human"} & holder.keys():
+            self._scene = Scene(
+                read.prose(holder, "scene") or self._scene.setting,
+                read.prose(holder, "ai") or self._scene.ai,
+                read.prose(holder, "human") or self._scene.human,
+            )
+        goal = read.prose(holder, "topic_goal", "goal", "description")
+        name = read.text(holder, "topic_name", "topic", "name") or (goal if "goal" in holder else "")
+        topic = Section(
+            number,
+            self._id_of("topic", holder, name) or f"topic_{number}",
+            name,
+            goal,
+            read.prose(holder, "strategy"),
+            self._declarations(holder, "topic"),
+            read.condition(holder, "condition"),
+        )
+        for action in read.maps(holder, "actions"):
+            if (step := read_step(action, read)) is not None:
+                self._add(step, topic, phase)
+            else:  # so that a goto to it is not a second mistake
+                self._note_id(
+                    "action", action.text("action_id") if "action_id" in action else "", action.place
+                )
+
+    def _add(self, read: ReadStep, topic: Section, phase: Section) -> None:
+        kind = read.action.action_type
+        self._note_id("action", read.id, read.keys.place_of("action_id"), is_explicit=True)
+        id = read.id or f"{kind}_{len(self.steps) + 1}"
+        step = Step(id, kind, topic.id, topic.name, phase.id, phase.name, self.read.file, read.place.line)
+        jumps = [jump for jump, _ in read.jumps]
+        self._jumps += [(jump.to, place) for jump, place in read.jumps]
+        self.steps.append(read)
+        self.routine.instructions.append(
+            Instruction(
+                step,
+                bool(read.id),
+                read.action,
+                read.config,
+                read.condition,
+                jumps,
+                topic,
+                phase,
+                self._scene,
+            )
+        )
+
+    def _declarations(self, holder: YamlMap, usual: Scope) -> list[Declaration]:
+        read, declared = self.read, []
+        for given in self._named(holder, "declare"):
+            entry = read.keys(given, "declare", DECLARE_KEYS)
+            name, scope = read.text(entry, "var", "name").strip(), read.text(entry, "scope") or usual
+            if not name:
+                read.error(given.place, 'this declaration needs "var", with the name of a variable')
+            elif scope not in get_args(Scope):
+                read.error(entry.place_of("scope"), f'"scope" must be one of: {", ".join(get_args(Scope))}')
+            else:
+                define = read.prose(entry, "define", "description")
+                declared.append(Declaration(name, cast(Scope, scope), define, self._value(entry)))
+                self.names.add(name)
+        return declared
+
+    def _value(self, entry: YamlMap) -> Any:
+        if "value" not in entry:
+            return None
+        if name := bare_placeholder(entry["value"]):
+            self.read.advise(entry.place_of("value"), f'put the placeholder in quotes: "{{{{{name}}}}}"')
+            return f"{{{{{name}}}}}"
+        self.read.scan(entry, "value")
+        return to_jsonable(entry["value"])
+
+    def _named(self, holder: YamlMap, key: str) -> list[YamlMap]:
+        """The entries of a list in which `- age` is short for `- name: age`."""
+        listed = holder.get(key)
+        if not isinstance(listed, YamlList):
+            return list(self.read.maps(holder, key))
+        entries = []
+        for index, item in enumerate(listed):
+            if not isinstance(item, YamlMap):
+                item = YamlMap(listed.place_of(index))
+                item["name"], item.key_places["name"] = listed.text(index), item.place
+            entries.append(item)
+        return entries
+
+    def _id_of(self, kind: str, holder: YamlMap, name: str) -> str:
+        id = self.read.text(holder, f"{kind}_id")
+        self._note_id(kind, id or name, holder.place_of(f"{kind}_id"), is_explicit=bool(id))
+        return id or name
+
+    def _note_id(self, kind: str, id: str | None, place: Place, *, is_explicit: bool = False) -> None:
+        if not id:
+            return
+        _, places = self._ids[kind].setdefault(id, (len(self.steps), []))
+        if places and is_explicit:
+            message = f'duplicate {kind} id "{id}": it is also on line {places[0].line}. Rename one of them.'
+            self.read.warn(place, message)
+        places.append(place)
+
+    def _resolve_targets(self) -> None:
+        found = {
+            id: it for kind in ("session", "phase", "topic", "action") for id, it in self._ids[kind].items()
+        }
+        self.routine.targets = {id: index for id, (index, _) in found.items()}
+        for id, place in self._jumps:
+            if id not in found:
+                self.read.error(
+                    place, f'no action, topic or phase has the id "{id}".{self.read.hint(id, found)}'
+                )
+            elif len(places := found[id][1]) > 1:
+                lines = " and ".join(str(place.line) for place in places[:2])
+                self.read.error(
+                    place, f'"{id}" is the id on lines {lines}, so this goto is unclear. Rename one.'
+                )
+
+
+def read_globals(top: Any, file: str) -> dict[str, Any]:
+    """The variables of a `--globals` file."""
+    read = Reader(file)
+    if not isinstance(top, YamlMap) or not {"variables", "global"} & top.keys():
+        raise InputError(
+            'a file of global variables lists them under "variables" or "global"', file=file, line=1
+        )
+    values = {}
+    for given in (*read.maps(top, "variables"), *read.maps(top, "global")):
+        if name := read.text(given, *(key for key in given if snake_case(key) in ("name", "var"))):
+            values[name] = to_jsonable(given.get("value"))
+        else:
+            read.error(given.place, 'this variable needs a "name"')
+    for finding in read.findings:
+        raise finding.as_error()
+    return values

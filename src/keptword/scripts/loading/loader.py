@@ -1,0 +1,142 @@
+"""Loads a script together with the techniques and prompts that it names."""
+
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from keptword.claims.languages import DEFAULT_LANGUAGE, detect_language, language_code
+from keptword.errors import InputError
+from keptword.scripts.actions.context import SYSTEM_VARIABLES
+from keptword.scripts.actions.skill import UseSkill
+from keptword.scripts.loading.forms import FormReader
+from keptword.scripts.loading.reader import Reader
+from keptword.scripts.loading.sources import Neighbourhood, Source, Sources
+from keptword.scripts.loading.steps import ReadStep
+from keptword.scripts.structure import MAIN, Program
+from keptword.yaml_file import FileLimits, Finding, Place, parse_yaml
+
+_DEEPEST_CALLS = 32
+_LANGUAGE_SAMPLE = 20_000
+
+
+def load_program(path: Path, limits: FileLimits) -> Program:
+    """Raises the first error."""
+    return _Loader(Sources(Source.read(path, limits)), Neighbourhood(path, limits), limits).program()
+
+
+def restore_program(sources: Sources, limits: FileLimits) -> Program:
+    """The script that a session began with. No file is read."""
+    return _Loader(sources, None, limits).program()
+
+
+def lint_script(path: Path, limits: FileLimits, given: Collection[str] = ()) -> list[Finding]:
+    """`given` names the variables that will come from outside the script."""
+    try:
+        loader = _Loader(Sources(Source.read(path, limits)), Neighbourhood(path, limits), limits)
+    except InputError as error:
+        return [Finding.of(error, str(path))]
+    loader.check_variables(given)
+    return loader.findings(with_advice=True)
+
+
+class _Loader:
+    def __init__(self, sources: Sources, near: Neighbourhood | None, limits: FileLimits) -> None:
+        self._sources, self._near, self._limits = sources, near, limits
+        self._forms: dict[str, FormReader] = {}
+        self._read(MAIN, sources.script, ())
+        self._main = self._forms[MAIN]
+        self._read_templates()
+        self._language = self._read_language()
+
+    def program(self) -> Program:
+        findings = self.findings(with_advice=False)
+        for error in (finding for finding in findings if finding.severity == "error"):
+            raise error.as_error()
+        routines = {name: form.routine for name, form in self._forms.items()}
+        return Program(routines, self._language, self._sources, tuple(findings))
+
+    def findings(self, *, with_advice: bool) -> list[Finding]:
+        found: list[Finding] = []
+        for read in (form.read for form in self._forms.values()):
+            of_file = read.findings + read.advice if with_advice else read.findings
+            found += sorted(of_file, key=lambda finding: (finding.line or 0, finding.column or 0))
+        return list(dict.fromkeys(found))
+
+    def check_variables(self, given: Collection[str]) -> None:
+        shared = {*given, *SYSTEM_VARIABLES, *(declared.name for declared in self._main.routine.declared)}
+        for form in self._forms.values():
+            known = {*shared, *form.names, *(name for step in form.steps for name in self._set_by(step))}
+            for name, place in dict.fromkeys([*form.read.uses, *_inputs(form)]):
+                if name not in known and name.partition(".")[0] not in known:
+                    fix = form.read.hint(name, known) or " Declare it, or give it with --var."
+                    form.read.advise(place, f'unknown variable "{name}": it is never set.{fix}')
+
+    def _set_by(self, step: ReadStep) -> Iterator[str]:
+        yield from step.action(step.config).variables
+        if step.action is UseSkill and (technique := self._forms.get(step.config.skill)):
+            yield from technique.routine.results
+            yield from (name for inner in technique.steps for name in inner.action(inner.config).variables)
+        if step.action.action_type == "ai_ask" and step.id:
+            yield step.id
+
+    def _read(self, name: str, source: Source, callers: tuple[str, ...]) -> None:
+        form = self._forms[name] = FormReader(Reader(source.file))
+        form.read_file(parse_yaml(source.text, source.file, self._limits))
+        for step in form.steps:
+            if step.action is UseSkill:
+                self._follow(step, form.read, callers)
+
+    def _follow(self, step: ReadStep, read: Reader, callers: tuple[str, ...]) -> None:
+        name, place = step.config.skill, step.keys.place_of("skill")
+        if name in callers:
+            loop = " → ".join([*callers[callers.index(name) :], name])
+            read.error(place, f"these techniques call each other in a loop: {loop}. Remove one of the calls.")
+        elif len(callers) == _DEEPEST_CALLS:
+            read.error(place, f"techniques call each other more than {_DEEPEST_CALLS} deep here")
+        elif name not in self._forms:
+            try:
+                source = self._near.technique(name) if self._near else self._sources.techniques.get(name)
+            except InputError as error:
+                read.findings.append(Finding.of(error, read.file))
+                return
+            if source is None:
+                hint = read.hint(name, self._near.techniques if self._near else ())
+                fix = hint or ' Put its file beside the script, or in a folder "techniques".'
+                read.error(place, f'no technique with the technique_id "{name}" was found.{fix}')
+                return
+            self._sources.techniques[name] = source
+            self._read(name, source, (*callers, name))
+
+    def _read_templates(self) -> None:
+        read, settings = self._main.read, self._main.settings
+        if self._near is None or not (scheme := settings.get("template_scheme")):
+            return
+        try:
+            self._sources.templates = found = self._near.templates(scheme) or {}
+            for source in (source for source in found.values() if not source.text.strip()):
+                raise InputError("this prompt is empty. Write it, or remove the file.", file=source.file)
+        except InputError as error:
+            read.findings.append(Finding.of(error, read.file))
+            return
+        if not found and scheme != "default":
+            message = (
+                f'no folder "{scheme}" with .md files is beside the script, so the usual prompts are used'
+            )
+            read.warn(settings.place_of("template_scheme"), message)
+
+    def _read_language(self) -> str:
+        if named := self._main.settings.get("language"):
+            try:
+                return language_code(named)
+            except InputError as error:
+                self._main.read.warn(self._main.settings.place_of("language"), error.message)
+        return detect_language(" ".join(self._main.read.wording)[:_LANGUAGE_SAMPLE]) or DEFAULT_LANGUAGE
+
+
+def _inputs(form: FormReader) -> Iterator[tuple[str, Place]]:
+    """The variables that steps name without braces."""
+    for step in form.steps:
+        for name in getattr(step.config, "input_variables", ()):
+            yield name, step.keys.place_of("input_variables")
+        for entry in step.config.input if step.action is UseSkill else ():
+            if entry.get:
+                yield entry.get, step.keys.place_of("input")

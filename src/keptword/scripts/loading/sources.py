@@ -1,0 +1,121 @@
+"""The files that make up a script. A session keeps their text, so that editing them cannot disturb it."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from keptword.errors import InputError, did_you_mean
+from keptword.files import read_text
+from keptword.jsonable import compact_json, storable
+from keptword.yaml_file import FileLimits, YamlMap, parse_yaml
+
+_BUNDLED = Path(__file__).parents[1] / "bundled"
+_TECHNIQUE_FOLDERS = ("techniques", "skills")
+_TEMPLATE_FOLDERS = (".", "templates", "prompts")
+
+
+class Source(NamedTuple):
+    file: str
+    text: str
+
+    @classmethod
+    def read(cls, path: Path, limits: FileLimits) -> "Source":
+        return cls(storable(str(path)), read_text(path, limit=limits.size))
+
+
+@dataclass
+class Sources:
+    script: Source
+    techniques: dict[str, Source] = field(default_factory=dict)
+    templates: dict[str, Source] = field(default_factory=dict)
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(compact_json(self.to_json()).encode()).hexdigest()[:32]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"script": self.script, "techniques": self.techniques, "templates": self.templates}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Sources":
+        groups = ({k: Source(*v) for k, v in stored[group].items()} for group in ("techniques", "templates"))
+        return cls(Source(*stored["script"]), *groups)
+
+
+def bundled_scripts() -> list[str]:
+    return sorted(file.name.removesuffix(".en.yaml") for file in _BUNDLED.glob("*.en.yaml"))
+
+
+def find_script(name: str | PathLike[str], language: str) -> Path:
+    """A file, or else a bundled script in the person's language."""
+    path, bundled = Path(name), bundled_scripts()
+    try:
+        if path.is_file() or (path.exists() and str(name) not in bundled):
+            return path
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot be read: {getattr(error, 'strerror', error)}", file=name) from None
+    if str(name) not in bundled:
+        hint = did_you_mean(str(name), bundled) or f" The bundled scripts are: {', '.join(bundled)}."
+        raise InputError(f"no such file.{hint}", file=name)
+    translated = _BUNDLED / f"{name}.{language}.yaml"
+    return translated if translated.is_file() else _BUNDLED / f"{name}.en.yaml"
+
+
+class Neighbourhood:
+    """The techniques and prompts that lie near a script."""
+
+    def __init__(self, script: Path, limits: FileLimits) -> None:
+        self._folder, self._limits = script.parent, limits
+        self._broken: list[tuple[Source, InputError]] = []
+
+    @cached_property
+    def techniques(self) -> dict[str, Source]:
+        """By `technique_id`, and then by `name`. Of two with one id, the nearer wins."""
+        by_id: dict[str, Source] = {}
+        by_name: dict[str, Source] = {}
+        for source in self._candidates():
+            try:
+                top = parse_yaml(source.text, source.file, self._limits)
+            except InputError as error:
+                self._broken.append((source, error))
+                continue
+            if isinstance(top, YamlMap) and "topic" in top:
+                for key, found in (("technique_id", by_id), ("techniqueId", by_id), ("name", by_name)):
+                    if key in top and (name := top.text(key)):
+                        found.setdefault(name, source)
+        return by_name | by_id
+
+    def technique(self, name: str) -> Source | None:
+        """If the only file that could be it is broken, that file's error is raised."""
+        if name not in self.techniques:
+            for source, error in self._broken:
+                if name in source.text:
+                    raise error
+        return self.techniques.get(name)
+
+    def templates(self, scheme: str) -> dict[str, Source] | None:
+        """None if there is no such folder."""
+        for folder in (self._folder / parent / scheme for parent in _TEMPLATE_FOLDERS):
+            try:
+                if folder.is_dir():
+                    files = sorted(file for file in folder.iterdir() if file.suffix == ".md")
+                    return {file.stem: Source.read(file, self._limits) for file in files}
+            except OSError as error:
+                raise InputError(f"cannot be read: {error.strerror}", file=folder) from None
+        return None
+
+    def _candidates(self) -> Iterator[Source]:
+        files = sorted(self._folder.glob("*.y*ml"))
+        for parent in (self._folder, self._folder / ".."):
+            files += [file for name in _TECHNIQUE_FOLDERS for file in sorted((parent / name).rglob("*.y*ml"))]
+        for file in filter(Path.is_file, files):
+            try:
+                source = Source.read(file, self._limits)
+            except InputError:
+                continue
+            if "technique_id" in source.text or "techniqueId" in source.text:
+                yield source

@@ -1,0 +1,1 @@
+"""Runs a script round by round, and stores each round."""

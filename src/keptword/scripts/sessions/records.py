@@ -1,0 +1,112 @@
+"""Reads and writes the rows of sessions."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, select
+
+from keptword.actions.results import ActionInput, ActionResult
+from keptword.scripts.loading.sources import Sources
+from keptword.scripts.sessions.state import Entry
+from keptword.scripts.variables import Variable
+from keptword.store.database import insert_if_absent
+from keptword.store.script_tables import script_entries, script_globals, script_sessions, script_versions
+from keptword.store.tables import action_inputs, action_results
+
+_named = (script_sessions.c.user_id == bindparam("user")) & (script_sessions.c.session_id == bindparam("id"))
+_FIND, _UPDATE = select(script_sessions).where(_named), script_sessions.update().where(_named)
+_ADD_ENTRY = script_entries.insert()
+_TRACE = (
+    select(action_inputs.c.name, action_inputs.c.args, action_results.c.result)
+    .outerjoin_from(action_inputs, action_results, action_inputs.c.action_id == action_results.c.action_id)
+    .where(action_inputs.c.action_id == bindparam("id"))
+)
+
+
+@dataclass(slots=True)
+class SessionRow:
+    user_id: str
+    session_id: str
+    run_id: str
+    name: str
+    file: str
+    digest: str
+    started_at: datetime
+    updated_at: datetime
+    finished_at: datetime | None = None
+    entries: int = 0
+    told: int = 0
+    held_answer: str | None = None
+
+    def update(self, connection: Connection, **values: Any) -> None:
+        """Only in the store: the transaction may yet be rolled back."""
+        connection.execute(_UPDATE, {"user": self.user_id, "id": self.session_id, **values})
+
+
+def find_session(connection: Connection, user: str, session_id: str) -> SessionRow | None:
+    row = connection.execute(_FIND, {"user": user, "id": session_id}).first()
+    return None if row is None else SessionRow(**row._asdict())
+
+
+def list_sessions(connection: Connection, user: str, limit: int | None) -> list[SessionRow]:
+    """The latest first."""
+    columns = script_sessions.c
+    query = select(script_sessions).where(columns.user_id == user).limit(limit)
+    rows = connection.execute(query.order_by(columns.updated_at.desc(), columns.session_id))
+    return [SessionRow(**row._asdict()) for row in rows]
+
+
+def add_session(connection: Connection, row: SessionRow, sources: Sources) -> None:
+    version = {"user_id": row.user_id, "digest": row.digest, "sources": sources.to_json()}
+    connection.execute(insert_if_absent(connection, script_versions), version)
+    connection.execute(script_sessions.insert(), asdict(row))
+
+
+def load_sources(connection: Connection, row: SessionRow) -> Sources:
+    its = (script_versions.c.user_id == row.user_id) & (script_versions.c.digest == row.digest)
+    return Sources.from_json(connection.execute(select(script_versions.c.sources).where(its)).scalar_one())
+
+
+def add_entry(connection: Connection, row: SessionRow, entry: Entry, now: datetime) -> None:
+    whose = {"user_id": row.user_id, "session_id": row.session_id}
+    connection.execute(_ADD_ENTRY, {**whose, "number": row.entries, "entry": entry.to_json()})
+    used = {"held_answer": None} if entry.answer is not None or entry.back_to else {}
+    ended = now if entry.status == "finished" else None
+    row.update(connection, entries=row.entries + 1, updated_at=now, finished_at=ended, **used)
+    written = (change.variable for change in entry.changes if change.kind == "write")
+    save_globals(connection, row.user_id, (v for v in written if v and v.scope == "global"))
+
+
+def load_entries(connection: Connection, row: SessionRow, start: int = 0) -> list[Entry]:
+    columns = script_entries.c
+    query = select(columns.entry).where(
+        columns.user_id == row.user_id,
+        columns.session_id == row.session_id,
+        columns.number >= start,
+        columns.number < row.entries,
+    )
+    return [Entry.from_json(stored) for stored in connection.scalars(query.order_by(columns.number))]
+
+
+def load_globals(connection: Connection, user: str) -> dict[str, Variable]:
+    query = select(script_globals.c.variable).where(script_globals.c.user_id == user)
+    stored = connection.scalars(query.order_by(script_globals.c.name))
+    return {variable["name"]: Variable.from_json(variable) for variable in stored}
+
+
+def save_globals(connection: Connection, user: str, variables: Iterable[Variable]) -> None:
+    for variable in variables:
+        stored = {"user_id": user, "name": variable.name, "variable": variable.to_json()}
+        if not connection.execute(insert_if_absent(connection, script_globals), stored).rowcount:
+            its = (script_globals.c.user_id == user) & (script_globals.c.name == variable.name)
+            connection.execute(script_globals.update().where(its).values(variable=stored["variable"]))
+
+
+def trace_of(connection: Connection, action_id: str) -> ActionResult | ActionInput | None:
+    """How far an action got: its result, its input alone, or nothing."""
+    row = connection.execute(_TRACE, {"id": action_id}).first()
+    if row is None:
+        return None
+    return ActionResult.from_json(row.result) if row.result else ActionInput(action_id, row.name, row.args)

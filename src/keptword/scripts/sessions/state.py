@@ -1,0 +1,139 @@
+"""Where a session stands. It is what its entries make it, applied in order."""
+
+import copy
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from keptword.scripts.structure import MAIN, Instruction, Program
+from keptword.scripts.variables import Change, Variables
+from keptword.turns.briefs import Brief
+
+Status = Literal["running", "waiting", "finished"]
+
+_DEEDS_KEPT = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: Literal["assistant", "user"]
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """A button. Send its `answer` when it is pressed."""
+
+    answer: str
+    label: str
+
+
+@dataclass(slots=True)
+class Frame:
+    """The place in the script, or in a technique that it has called."""
+
+    routine: str = MAIN
+    index: int = 0
+    stage: Literal["arriving", "playing", "completed"] = "arriving"
+    topic: int | None = None
+    phase: int | None = None
+    """The numbers of the topic and the phase whose scopes are open."""
+    visit: int = 0
+    """The number of the entry with which the step began."""
+    round: int = 0
+    state: dict[str, Any] = field(default_factory=dict)
+
+    def go_to(self, index: int) -> None:
+        self.index, self.stage, self.round, self.state = index, "arriving", 0, {}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entry:
+    """What one round changed, and where that left the session."""
+
+    frames: Sequence[Frame]
+    status: Status
+    changes: Sequence[Change] = ()
+    answer: str | None = None
+    messages: Sequence[str] = ()
+    choices: Sequence[Choice] = ()
+    deed: Brief | None = None
+    """What a `do` step did."""
+    irreversible: bool = False
+    interrupt: str | None = None
+    back_to: int | None = None
+    """An answer was taken back: of the entries that stood, only this many still do."""
+
+    def to_json(self) -> dict[str, Any]:
+        stored = {name: getattr(self, name) for name in self.__slots__} | {
+            "frames": [asdict(frame) for frame in self.frames],
+            "changes": [change.to_json() for change in self.changes],
+            "choices": [asdict(choice) for choice in self.choices],
+            "deed": self.deed and asdict(self.deed),
+        }
+        return {name: value for name, value in stored.items() if value or value == "" or name == "frames"}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Entry":
+        parts = {
+            "frames": [Frame(**frame) for frame in stored["frames"]],
+            "changes": [Change.from_json(change) for change in stored.get("changes", ())],
+            "choices": [Choice(**choice) for choice in stored.get("choices", ())],
+            "deed": Brief(**stored["deed"]) if "deed" in stored else None,
+        }
+        return cls(**stored | parts)
+
+
+class State:
+    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+        self.variables = Variables()
+        self.frames = [Frame()]
+        self.status: Status = "running"
+        self.history: list[Message] = []
+        self.deeds: list[Brief] = []
+        self.question: Sequence[str] = ()
+        """The messages of the round that last asked something."""
+        self.choices: Sequence[Choice] = ()
+        self.interrupt: str | None = None
+        """The latest that fired."""
+        self.unsaved: list[Change] = []
+        """Made on the way to a step. They are stored with its round."""
+        for entry in entries:
+            self.apply(entry)
+
+    @property
+    def frame(self) -> Frame:
+        return self.frames[-1]
+
+    def instruction(self, program: Program) -> Instruction:
+        instructions = program.routines[self.frame.routine].instructions
+        return instructions[min(self.frame.index, len(instructions) - 1)]
+
+    def change(self, change: Change) -> None:
+        self.variables.apply(change)
+        self.unsaved.append(change)
+
+    def apply(self, entry: Entry) -> None:
+        for change in entry.changes[len(self.unsaved) :]:
+            self.variables.apply(change)
+        self.unsaved = []
+        self.frames, self.status = copy.deepcopy(list(entry.frames)), entry.status
+        if entry.answer:
+            self.history.append(Message("user", entry.answer))
+        self.history += [Message("assistant", text) for text in entry.messages]
+        if entry.status != "waiting" or entry.messages:
+            self.question, self.choices = entry.messages, entry.choices
+        if entry.deed:
+            self.deeds = [*self.deeds, entry.deed][-_DEEDS_KEPT:]
+        self.interrupt = entry.interrupt or self.interrupt
+
+
+def standing(entries: Iterable[Entry]) -> list[Entry]:
+    """The entries that were not taken back."""
+    kept: list[Entry] = []
+    for entry in entries:
+        if entry.back_to is None:
+            kept.append(entry)
+        else:
+            del kept[entry.back_to :]
+    return kept

@@ -1,0 +1,69 @@
+"""Values as an author thinks of them: "17" is a number, and "false" is false."""
+
+import math
+import re
+import unicodedata
+from typing import Any
+
+from keptword.claims.languages import phrasebook
+from keptword.claims.receipts import readable
+
+_NUMBER = re.compile(r"(?:(?<![\w.])[-+])?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?")
+_LONGEST_NUMBER = 100
+_BOOLEANS = {"true": True, "false": False}
+
+
+def as_text(value: Any, language: str = "en") -> str:
+    return "" if value is None else readable(value, phrasebook(language))
+
+
+def folded(text: str) -> str:
+    """Without case, width, or the space around it."""
+    return unicodedata.normalize("NFKC", text).casefold().replace("’", "'").strip()
+
+
+def as_boolean(value: Any) -> bool | None:
+    if isinstance(value, str):
+        return _BOOLEANS.get(folded(value))
+    return value if isinstance(value, bool) else None
+
+
+def as_number(value: Any) -> int | float | None:
+    """The number that a value is."""
+    if isinstance(value, str):
+        text = folded(value)
+        if len(text) > _LONGEST_NUMBER or not _NUMBER.fullmatch(text):
+            return None
+        return (float if "." in text else int)(text.replace(",", ""))
+    return value if type(value) is int or (type(value) is float and math.isfinite(value)) else None
+
+
+def number_in(value: Any) -> int | float | None:
+    """The number that a value is, or the only one that it holds: 17 for "17 years old"."""
+    if not isinstance(value, str):
+        return as_number(value)
+    numbers = _NUMBER.findall(folded(value))
+    return as_number(numbers[0]) if len(numbers) == 1 else None
+
+
+def is_true(value: Any) -> bool:
+    if isinstance(value, str):
+        return folded(value) not in ("", "false", "0", "null")
+    return bool(value)
+
+
+def are_equal(left: Any, right: Any) -> bool:
+    if left is None or right is None:
+        return left in (None, "", []) and right in (None, "", [])
+    for read in (as_boolean, as_number):
+        if read(left) is not None and read(right) is not None:
+            return read(left) == read(right)
+    if isinstance(left, str) and isinstance(right, str):
+        return folded(left) == folded(right)
+    return bool(left == right)
+
+
+def contains(whole: Any, part: Any) -> bool:
+    if isinstance(whole, list | dict):
+        return any(are_equal(item, part) for item in whole)
+    return part is not None and folded(as_text(part)) in folded(as_text(whole))

@@ -1,0 +1,123 @@
+"""A session's variables in their four scopes. They change only by `apply`, so that changes can be replayed."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+
+Scope = Literal["topic", "phase", "session", "global"]
+
+
+@dataclass(frozen=True, slots=True)
+class Variable:
+    """A value, and where it came from."""
+
+    name: str
+    value: Any
+    scope: Scope
+    source: str
+    """How it was got: declared, given, typed, chosen, extracted, second_extraction, fallback, thought, set."""
+    action_id: str | None
+    """The step that wrote it."""
+    time: datetime
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__slots__} | {"time": self.time.isoformat()}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Variable":
+        return cls(**stored | {"time": datetime.fromisoformat(stored["time"])})
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """`call` and `return` open and close the fresh scope of a technique."""
+
+    kind: Literal["declare", "write", "enter_topic", "enter_phase", "call", "return"]
+    variable: Variable | None = None
+
+    def to_json(self) -> list[Any]:
+        return [self.kind, self.variable.to_json()] if self.variable else [self.kind]
+
+    @classmethod
+    def from_json(cls, stored: list[Any]) -> "Change":
+        return cls(stored[0], *map(Variable.from_json, stored[1:]))
+
+
+@dataclass(slots=True)
+class _Locals:
+    topic: dict[str, Variable] = field(default_factory=dict)
+    phase: dict[str, Variable] = field(default_factory=dict)
+    earlier: dict[str, Variable] = field(default_factory=dict)
+    """What topics wrote, and had not declared as their own."""
+    declared: dict[str, Scope] = field(default_factory=dict)
+
+
+class Variables:
+    def __init__(self) -> None:
+        self._session: dict[str, Variable] = {}
+        self._global: dict[str, Variable] = {}
+        self._stack = [_Locals()]
+
+    def find(self, name: str) -> Variable | None:
+        """A name that was declared without a value hides nothing."""
+        here = self._stack[-1]
+        for scope in (here.topic, here.phase, self._session, self._global, here.earlier):
+            if (variable := scope.get(name)) and variable.value is not None:
+                return variable
+        return None
+
+    def get(self, name: str) -> Any:
+        variable = self.find(name)
+        return None if variable is None else variable.value
+
+    def held_in(self, scope: Scope, name: str) -> Variable | None:
+        return self._scope(scope).get(name)
+
+    def scope_for(self, name: str) -> Scope:
+        """Where a write goes. A technique writes to its caller's scopes only what it declared there."""
+        here = self._stack[-1]
+        if name in here.topic:
+            return "topic"
+        if name in here.phase:
+            return "phase"
+        if len(self._stack) > 1:
+            return here.declared.get(name, "topic")
+        return "session" if name in self._session else "global" if name in self._global else "topic"
+
+    def everything(self) -> dict[str, Variable]:
+        """Each name with a value, in every scope. Inside a technique, its caller's are included."""
+        outer, *called = self._stack
+        scopes = [outer.earlier, self._global, self._session, outer.phase, outer.topic]
+        scopes += [scope for inner in called for scope in (inner.earlier, inner.phase, inner.topic)]
+        return {name: found for scope in scopes for name, found in scope.items() if found.value is not None}
+
+    def own_values(self) -> dict[str, Any]:
+        """What the running technique has in its own scope."""
+        here = self._stack[-1]
+        return {name: found.value for name, found in (here.earlier | here.phase | here.topic).items()}
+
+    def apply(self, change: Change) -> None:
+        here, variable = self._stack[-1], change.variable
+        if variable is not None:
+            self._scope(variable.scope)[variable.name] = variable
+            if change.kind == "declare":
+                here.declared[variable.name] = variable.scope
+            elif here.declared.get(variable.name) != "topic":
+                here.earlier.pop(variable.name, None)  # so that the latest comes last
+                here.earlier[variable.name] = variable
+        elif change.kind == "enter_topic":
+            for name in here.topic:
+                here.declared.pop(name, None)
+            here.topic = {}
+        elif change.kind == "enter_phase":
+            here.phase = {}
+        elif change.kind == "call":
+            self._stack.append(_Locals())
+        else:
+            self._stack.pop()
+
+    def _scope(self, scope: Scope) -> dict[str, Variable]:
+        here = self._stack[-1]
+        return {"topic": here.topic, "phase": here.phase, "session": self._session, "global": self._global}[
+            scope
+        ]
