@@ -14,15 +14,7 @@ _ENJOYED = frozenset({"play", "book", "buy"})
 
 def judge_success(statement: Statement, ledger: Ledger) -> Finding:
     if statement.implied:
-        if any(
-            record.happened and not record.profile.read_only for record in ledger.records + ledger.earlier
-        ):
-            return Finding()
-        return (
-            _judge_good_wish(statement, ledger)
-            if statement.implied == "wish"
-            else _judge_assurance(statement, ledger)
-        )
+        return _judge_implied(statement, ledger)
     if statement.deeds == {"look"} and statement.action is None:
         return _judge_look(statement, ledger)
     pool = ledger.records if statement.action else ledger.changes
@@ -49,6 +41,14 @@ def judge_success(statement: Statement, ledger: Ledger) -> Finding:
     if ledger.successes and not statement.plain:
         return Finding()
     return Finding(false_success(statement, None, "no action did this"))
+
+
+def _judge_implied(statement: Statement, ledger: Ledger) -> Finding:
+    """What only takes a deed for granted is borne out by any change, in this turn or an earlier one."""
+    if any(record.happened and not record.profile.read_only for record in ledger.records + ledger.earlier):
+        return Finding()
+    judge = _judge_good_wish if statement.implied == "wish" else _judge_assurance
+    return judge(statement, ledger)
 
 
 def _judge_good_wish(statement: Statement, ledger: Ledger) -> Finding:

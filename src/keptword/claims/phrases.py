@@ -58,6 +58,7 @@ NO_DEED = _any_of(
     # What others did.
     r"\b(?:that|this|those) (?:time|slot|date)s? (?:is|has been|was|are) (?:already )?(?:taken|booked)\b",
     r"^(?:another|an alternative)\b.{0,40}\b(?:is|are) (?:ready|open|free)\b",
+    r"\b(?:all been|been all|are all) (?:sold|taken)\b|\bsold out\b",
     r"\bby the (?:airline|carrier|bank|seller|sender|host|venue|restaurant)\b",
     r"<number> left\b|\bglad (?:it|that|you|to hear)\b",
 )
