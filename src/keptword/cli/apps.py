@@ -1,4 +1,4 @@
-"""Builds the assistant that `--world` or `--app` names."""
+"""Builds the assistant that `--world` or `--app` names, or else the one that keeps to-dos."""
 
 import importlib
 import inspect
@@ -14,7 +14,8 @@ from keptword.cli.output import show
 from keptword.desk import Desk
 from keptword.errors import InputError, KeptwordError, did_you_mean
 from keptword.settings import load_settings
-from keptword.turns.toolkit import Toolkit
+from keptword.turns.toolkit import Repertoire, Toolkit
+from keptword.wiring import wire
 from keptword.world.files import read_world
 from keptword.world.game import game_of
 from keptword.world.model import World
@@ -32,18 +33,29 @@ def open_product(world_name: str | None, app: str | None, **flags: str | None) -
     """`flags` are arguments of Assistant. They beat those that an app was made with."""
     if world_name is not None and app is not None:
         raise InputError("give --world or --app, not both")
-    settings, world, name = load_settings(), None, "chat"
-    arguments: dict[str, Any] = {}
+    if world_name is None and app is None:
+        return _todo_product(**flags)
+    settings, world = load_settings(), None
+    arguments: dict[str, Any]
     if world_name is not None:
         world, warnings = read_world(world_name, settings.limits.files)
         for warning in warnings:
             show(str(warning), stderr=True)
         arguments, name = {"actions": game_of(world)}, Path(world_name).stem
-    elif app is not None:
+    else:
+        assert app is not None
         arguments, name = _app_arguments(app), Path(app.rpartition(":")[0]).name.removesuffix(".py")
     arguments |= {flag: value for flag, value in flags.items() if value is not None}
     arguments["store"] = arguments.get("store") or settings.store_or_default
     return Product(desk_of(Assistant(**arguments)), name[:100], world)
+
+
+def _todo_product(language: str | None = None, **flags: str | None) -> Product:
+    from keptword.todos import Todos
+
+    settings = load_settings(lang=language, **flags)
+    wiring = wire(settings, settings.store_or_default)
+    return Product(Desk(wiring, Repertoire(Todos(wiring).toolkit, instructions="")), "chat")
 
 
 def _app_arguments(app: str) -> dict[str, Any]:

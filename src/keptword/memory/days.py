@@ -7,7 +7,12 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
+from keptword.errors import InputError
+
 DAY, WEEK = timedelta(days=1), timedelta(weeks=1)
+
+_YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)日?(?:[T ]+(\d\d?)(:.*))?")
+_YEARS = range(1900, 3000)
 
 
 def _time_of_day(value: object) -> time:
@@ -41,3 +46,19 @@ class Calendar:
 
     def end_of(self, day: date) -> datetime:
         return self.start_of(day + DAY)
+
+    def read(self, text: str, *, end_of_day: bool = False) -> datetime:
+        """A date or a time with its year first. One with no zone is local. Raises InputError."""
+        written = _YEAR_FIRST.fullmatch(text.strip())
+        try:
+            if written is None or int(written[1]) not in _YEARS:
+                raise ValueError
+            day = date(*map(int, written.group(1, 2, 3)))
+            if written[4] is None:
+                return self.end_of(day) if end_of_day else self.start_of(day)
+            moment = datetime.combine(day, time.fromisoformat(written[4].zfill(2) + written[5]))
+            return moment.replace(tzinfo=moment.tzinfo or self.zone).astimezone(UTC)
+        except ValueError:
+            raise InputError(
+                f'"{text[:40]}" is no date. Write the year first, like 2027-01-04 or 2027-01-04T09:00.'
+            ) from None

@@ -1,7 +1,7 @@
 """The words and kinds of value that memory, insights and to-dos share. No layer's model is among them."""
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -54,10 +54,10 @@ def checked(model: type[M], **fields: Any) -> M:
         raise InputError(describe_problems(error)) from None
 
 
-def _areas(names: tuple[str, ...]) -> tuple[str, ...]:
+def area_names(names: Iterable[str]) -> tuple[str, ...]:
     areas = tuple(dict.fromkeys(filter(None, map(text_key, names))))
     if any(len(area) > _LONGEST_AREA for area in areas):
-        raise ValueError(f"the name of an area has at most {_LONGEST_AREA} characters")
+        raise InputError(f"the name of an area has at most {_LONGEST_AREA} characters")
     return areas
 
 
@@ -70,7 +70,8 @@ def _in_utc(moment: datetime) -> datetime:
 _ONE_OR_MANY = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 
 Text = Annotated[str, BeforeValidator(lambda v: storable(v).strip() if isinstance(v, str) else v)]
+Strings = Annotated[Sequence[str], _ONE_OR_MANY]
 Texts = Annotated[tuple[Text, ...], _ONE_OR_MANY]
-Areas = Annotated[Texts, AfterValidator(_areas)]
+Areas = Annotated[Texts, AfterValidator(area_names)]
 """Areas of life, such as "health", in any words. They are kept in lower case."""
 Moment = Annotated[AwareDatetime, AfterValidator(_in_utc)]

@@ -1,8 +1,328 @@
-"""`assistant.todos`."""
+"""`assistant.todos`: what the command line, chat and other programs all call."""
 
+import copy
+from collections.abc import Sequence
+from datetime import date, datetime
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from keptword.errors import InputError
+from keptword.memory.events import Event, list_events
+from keptword.memory.insights import Insight, was_compiled
+from keptword.memory.patterns import AvoidanceInsight
+from keptword.memory.profile import Pause, Profile
+from keptword.memory.vocabulary import Effort, ItemContext
+from keptword.store.leases import hold
+from keptword.threads import wait_for
+from keptword.todos import item_actions, item_store, memory_actions, project_store
+from keptword.todos.agenda import Agenda, Today
+from keptword.todos.analysis.analyzer import FeedbackAnalyzer
+from keptword.todos.analysis.outcomes import Stats
+from keptword.todos.clerk import MODEL_TIMEOUT, Clerk
+from keptword.todos.compiler.aggregator import ContextAggregator
+from keptword.todos.compiler.contract import ActionCompileResult
+from keptword.todos.insight_library import Insights
+from keptword.todos.playbook import Playbook, write_playbook
+from keptword.todos.records import ActionItem, ActionProject, BlockingReason, TimeScope
+from keptword.todos.trace import Trace, trace_of
 from keptword.wiring import Wiring
+
+if TYPE_CHECKING:
+    from keptword.turns.toolkit import Toolkit
+
+ItemRef = ActionItem | str | int
+"""An item, its id, its number today, or words from its title."""
+
+_MOST_WEEKS = 520
+
+
+class ProjectProgress(ActionProject):
+    item_counts: dict[str, int]
+    """By status."""
 
 
 class Todos:
-    def __init__(self, wiring: Wiring) -> None:
+    """One person's insights and to-dos. Every change is an action, and leaves a result in the ledger.
+
+    A method raises InputError for what cannot be done, and has then changed nothing. It can be
+    shared by threads.
+    """
+
+    def __init__(self, wiring: Wiring, user: str | None = None, *, language: str | None = None) -> None:
         self._wiring = wiring
+        self._agenda = Agenda(wiring, Clerk(wiring), wiring.person(user), language)
+
+    def for_user(self, user: str) -> Self:
+        """The same, for another person."""
+        theirs = copy.copy(self)
+        theirs._agenda = self._agenda.of(self._wiring.person(user))
+        return theirs
+
+    @property
+    def insights(self) -> Insights:
+        return Insights(self._agenda)
+
+    @property
+    def toolkit(self) -> "Toolkit":
+        """The to-do actions for chat. Give them to an assistant that has the same store."""
+        from keptword.todos.chat.toolkit import todo_toolkit
+
+        return todo_toolkit(self._agenda)
+
+    def today(self) -> Today:
+        """The first look of a day settles which items are in it, and their numbers."""
+        return self._agenda.today(self._agenda.catch_up())
+
+    def items(self, which: Literal["open", "week", "expired", "all"] = "open") -> list[ActionItem]:
+        """Open items come in the order of Today, and the others oldest first."""
+        person = self._agenda.catch_up()
+        if which in ("open", "week"):
+            return self._agenda.open_items(person, this_week=which == "week")
+        if which not in ("expired", "all"):
+            raise InputError(f'"{which}" is no list. Choose from: open, week, expired, all')
+        with self._wiring.store.read() as connection:
+            return item_store.all_items(connection, person.id, "expired" if which == "expired" else None)
+
+    def item(self, item: ItemRef) -> ActionItem:
+        return self._find(item)
+
+    def add(
+        self,
+        title: str,
+        *,
+        description: str | None = None,
+        context: ItemContext | None = None,
+        effort: Effort | None = None,
+        areas: Sequence[str] = (),
+        priority: int = 5,
+        scope: TimeScope = "today",
+    ) -> ActionItem:
+        """It goes to the Inbox. A title of over 60 characters is kept whole in the description."""
+        self._agenda.catch_up()
+        added = self._agenda.change(
+            item_actions.add_todo,
+            title=title,
+            description=description,
+            context=context,
+            effort=effort,
+            areas=areas,
+            priority=priority,
+            scope=scope,
+        )
+        return ActionItem(**added)
+
+    def edit(
+        self,
+        item: ItemRef,
+        *,
+        title: str | None = None,
+        description: str | None = None,
+        context: ItemContext | None = None,
+        effort: Effort | None = None,
+        areas: Sequence[str] | None = None,
+        priority: int | None = None,
+        scope: TimeScope | None = None,
+    ) -> ActionItem:
+        edited = self._agenda.change(
+            item_actions.edit_todo,
+            item_id=self._find(item).id,
+            title=title,
+            description=description,
+            context=context,
+            effort=effort,
+            areas=areas,
+            priority=priority,
+            scope=scope,
+        )
+        return ActionItem(**edited)
+
+    def start(self, item: ItemRef) -> ActionItem:
+        return ActionItem(**self._agenda.change(item_actions.start_todo, item_id=self._find(item).id))
+
+    def done(
+        self, item: ItemRef, *, partial: bool = False, minutes: int | None = None, note: str | None = None
+    ) -> ActionItem:
+        """An item that was skipped or has expired can still be done. One that is done stays as it is."""
+        done = self._agenda.change(
+            item_actions.complete_todo,
+            item_id=self._find(item).id,
+            partial=partial,
+            minutes=minutes,
+            note=note,
+        )
+        return ActionItem(**done)
+
+    def skip(
+        self, item: ItemRef, *, reason: BlockingReason | None = None, note: str | None = None
+    ) -> ActionItem:
+        item_id = self._find(item).id
+        return ActionItem(
+            **self._agenda.change(item_actions.skip_todo, item_id=item_id, reason=reason, note=note)
+        )
+
+    def snooze(self, item: ItemRef, *, days: int | None = None, until: date | None = None) -> ActionItem:
+        """Keep it out of Today, by default until tomorrow."""
+        item_id = self._find(item).id
+        return ActionItem(
+            **self._agenda.change(item_actions.snooze_todo, item_id=item_id, days=days, until=until)
+        )
+
+    def undo(self, item: ItemRef) -> ActionItem:
+        """Take back a closing, a start or a snooze."""
+        item_id = self._find(item, closed_first=True).id
+        return ActionItem(**self._agenda.change(item_actions.undo_todo, item_id=item_id))
+
+    def trace(self, item: ItemRef) -> Trace:
+        self._agenda.refresh()
+        found = self._find(item)
+        with self._wiring.store.read() as connection:
+            return trace_of(connection, found)
+
+    def projects(self) -> list[ProjectProgress]:
+        """Oldest first, templates too."""
+        user = self._agenda.refresh().id
+        with self._wiring.store.read() as connection:
+            counts, projects = (
+                item_store.count_by_project(connection, user),
+                project_store.all_projects(connection, user),
+            )
+        return [ProjectProgress(**dict(one), item_counts=counts.get(one.id, {})) for one in projects]
+
+    def compile(
+        self, *, week: bool = False, auto: bool = False, only_areas: Sequence[str] = ()
+    ) -> ActionCompileResult:
+        """Turn new insights into to-dos with one model call, and draw from templates with none.
+
+        Args:
+            week: Plan for this week, not for today.
+            auto: For a scheduler: call the model at most once a day, and do nothing during a pause.
+            only_areas: Leave the insights of all other areas for later.
+
+        Raises:
+            ModelError: The model gave no usable reply. Nothing was made, and every insight is still new.
+        """
+        from keptword.todos.compile_action import compile_todos
+
+        person, clerk = self._agenda.refresh(), self._agenda.clerk
+        action = clerk.action_of(compile_todos, timeout=MODEL_TIMEOUT)
+        args = {"week": week, "auto": auto, "only_areas": only_areas}
+
+        async def perform() -> Any:
+            if not auto:
+                return await clerk.perform(person.id, person.language, action, args)
+            # Racing schedulers take turns, so that only the first pays for a call.
+            async with hold(self._wiring.store, person.id, "automatic compile", first=lambda _: None):
+                return await clerk.perform(person.id, person.language, action, args)
+
+        return ActionCompileResult(**wait_for(perform))
+
+    def is_insight_compiled(self, insight_id: str) -> bool:
+        """True once it has been compiled, archived or not."""
+        with self._wiring.store.read() as connection:
+            return was_compiled(connection, insight_id)
+
+    def get_pending_insights_for_compile(
+        self,
+        user_id: str | None = None,
+        max_age_days: int | None = None,
+        focus_areas: Sequence[str] | None = None,
+    ) -> list[Insight]:
+        """What a compile would read. `max_age_days` is by default the setting, which is 7."""
+        user = self._agenda.user if user_id is None else self._wiring.person(user_id)
+        return ContextAggregator(self._wiring).get_pending_insights_for_compile(
+            user, max_age_days, focus_areas
+        )
+
+    def patterns(self) -> list[AvoidanceInsight]:
+        """What the person avoids, the surest first."""
+        return list(self.profile().behavior_patterns)
+
+    def dismiss(self, pattern: str) -> AvoidanceInsight:
+        """By its name or its `insight_id`. It comes back only on evidence that is all newer."""
+        self._agenda.refresh()
+        return AvoidanceInsight(**self._agenda.change(memory_actions.dismiss_pattern, pattern=pattern))
+
+    def stats(self, *, weeks: int = 8) -> Stats:
+        """Over this week and those before it."""
+        if not 0 < weeks <= _MOST_WEEKS:
+            raise InputError(f"weeks must be from 1 to {_MOST_WEEKS}")
+        return FeedbackAnalyzer(self._wiring).stats(self._agenda.catch_up().id, weeks)
+
+    def playbook(self, *, week: bool = False) -> Playbook:
+        """No model is called. Its suggestions become insights, for the next compile."""
+        self._agenda.refresh()
+        return Playbook(**self._agenda.change(write_playbook, week=week))
+
+    def profile(self) -> Profile:
+        return self._agenda.refresh().profile
+
+    def set_profile(
+        self,
+        *,
+        goals: Sequence[str] | None = None,
+        focus_areas: Sequence[str] | None = None,
+        minutes_per_day: int | None = None,
+        excluded_contexts: Sequence[ItemContext] | None = None,
+        timezone: str | None = None,
+        day_start: str | None = None,
+        language: str | None = None,
+    ) -> Profile:
+        """What is left out stays as it is. An empty value, or 0 minutes, clears a field."""
+        self._agenda.catch_up()
+        self._agenda.change(
+            memory_actions.set_profile,
+            goals=goals,
+            focus_areas=focus_areas,
+            minutes_per_day=minutes_per_day,
+            excluded_contexts=excluded_contexts,
+            timezone=timezone,
+            day_start=day_start,
+            language=language,
+        )
+        return self.profile()
+
+    def pause(self, *, days: int | None = None, until: date | None = None) -> Pause:
+        """For a holiday: nothing expires, and automatic compiles rest. With no end, until `resume`."""
+        self._agenda.catch_up()
+        return Pause(**self._agenda.change(memory_actions.pause_todos, days=days, until=until))
+
+    def resume(self) -> Pause:
+        self._agenda.catch_up()
+        return Pause(**self._agenda.change(memory_actions.resume_todos))
+
+    def add_event(
+        self,
+        event_type: str,
+        summary: str = "",
+        *,
+        areas: Sequence[str] = (),
+        details: dict[str, Any] | None = None,
+        at: datetime | None = None,
+    ) -> Event:
+        """Remember something that another system saw, such as a dream."""
+        added = self._agenda.change(
+            memory_actions.add_event,
+            event_type=event_type,
+            summary=summary,
+            areas=areas,
+            details=details,
+            at=at,
+        )
+        return Event(**added)
+
+    def events(self, *, last: int | None = None) -> list[Event]:
+        """Oldest first."""
+        user = self._agenda.catch_up().id
+        with self._wiring.store.read() as connection:
+            return list_events(connection, user, last=last)
+
+    def refresh(self) -> None:
+        """Expire what fell due, and update the analysis. Only a reader outside this class needs it."""
+        self._agenda.refresh()
+
+    def _find(self, item: ItemRef, *, closed_first: bool = False) -> ActionItem:
+        wanted = item.id if isinstance(item, ActionItem) else str(item)
+        return self._agenda.find(self._agenda.catch_up(), wanted, closed_first=closed_first)
+
+
+def agenda_of(todos: Todos) -> Agenda:
+    return todos._agenda

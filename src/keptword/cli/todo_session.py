@@ -1,0 +1,89 @@
+"""What every insight and to-do command starts from: the shared options, and the person whom they name."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from keptword.cli.options import AsJson, LanguageOption, StoreOption, UserOption, wire_command
+from keptword.cli.output import show_json
+from keptword.errors import InputError
+from keptword.jsonable import to_jsonable
+
+if TYPE_CHECKING:
+    from keptword.cli.todo_lines import Lines
+    from keptword.todos import Todos
+    from keptword.wiring import Wiring
+
+AreaOption = Annotated[
+    list[str] | None,
+    Option("--area", metavar="AREA", help="An area of life, such as health. May be repeated."),
+]
+DaysOption = Annotated[int | None, Option("--days", metavar="N", min=1, max=366, help="For this many days.")]
+UntilOption = Annotated[
+    str | None, Option("--until", metavar="DATE", help="Until this day, such as 2027-01-11.")
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    wiring: "Wiring"
+    todos: "Todos"
+    lines: "Lines"
+    as_json: bool
+
+    @classmethod
+    def open(
+        cls,
+        store: StoreOption = None,
+        user: UserOption = None,
+        lang: LanguageOption = None,
+        as_json: AsJson = False,
+        *,
+        model: str | None = None,
+    ) -> "Session":
+        from keptword.cli.todo_lines import Lines
+        from keptword.todos.library import Todos, agenda_of
+
+        wiring = wire_command(store, user, model, lang)
+        todos = Todos(wiring, language=wiring.language if lang else None)
+        return cls(wiring, todos, Lines(agenda_of(todos).person()), as_json)
+
+    def answer(self, value: object, draw: Callable[[], object]) -> None:
+        """Print the value as JSON if that was asked for, and otherwise draw it."""
+        if self.as_json:
+            show_json(to_jsonable(value))
+        else:
+            draw()
+
+    def finish_analysis(self) -> None:
+        """The process is about to end, so the analysis that a closing queued cannot wait for a thread."""
+        from keptword.todos import FeedbackAnalyzer
+
+        FeedbackAnalyzer(self.wiring).update_if_queued(self.wiring.person())
+
+
+def in_session(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the shared options in place of its first parameter, which gets their Session."""
+    _, *own = inspect.signature(command).parameters.values()
+    *shared, _ = inspect.signature(Session.open).parameters.values()
+
+    @functools.wraps(command)
+    def run(**given: Any) -> None:
+        options = {parameter.name: given.pop(parameter.name) for parameter in shared}
+        command(Session.open(**options, model=given.get("model")), **given)
+
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
+    run.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+    return run
+
+
+def read_day(text: str | None) -> date | None:
+    try:
+        return None if text is None else date.fromisoformat(text)
+    except ValueError:
+        raise InputError(f'--until: "{text}" is no date. Write it like 2027-01-11.') from None

@@ -1,0 +1,1 @@
+"""Learns from closed items: rates, trends, calibration, and what a person avoids."""

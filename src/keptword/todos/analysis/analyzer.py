@@ -1,0 +1,123 @@
+"""Keeps a person's rates, calibration and patterns up to date."""
+
+import logging
+import time
+from collections.abc import Iterator, Sequence
+
+from sqlalchemy import Connection
+
+from keptword.memory import profile as profiles
+from keptword.memory.days import WEEK
+from keptword.memory.patterns import AvoidanceInsight, known_patterns, save_pattern, surest_first
+from keptword.memory.profile import Profile, ProfileUpdate
+from keptword.store.database import Store
+from keptword.threads import in_thread
+from keptword.todos import item_store
+from keptword.todos.analysis.avoidance import evidence_start, find_patterns, window_start
+from keptword.todos.analysis.outcomes import (
+    Outcome,
+    Stats,
+    calibration_of,
+    outcomes_of,
+    rate_of,
+    rates_of,
+    stats_of,
+)
+from keptword.todos.person import Person
+from keptword.wiring import Wiring
+
+_MOST_OUTCOMES = 1000  # keeps the transaction short, whatever was closed at once
+_GATHERING_SECONDS = 0.5
+
+logger = logging.getLogger("keptword")
+
+_scheduled: set[tuple[Store, str]] = set()
+
+
+class FeedbackAnalyzer:
+    """It reads closed items. `Todos` has those that fell due expire before it asks."""
+
+    def __init__(self, wiring: Wiring) -> None:
+        self._wiring = wiring
+
+    def update(self, user_id: str) -> Profile:
+        """Take in the queued events, and write what follows to the insights and the profile."""
+        with self._wiring.store.write() as connection:
+            profiles.lock_person(connection, user_id)
+            return _update(connection, Person.load(self._wiring, connection, user_id))
+
+    def update_soon(self, user_id: str) -> None:
+        """Update on another thread. If the process ends first, the next reader finds the queue on disk."""
+        key = (self._wiring.store, user_id)
+
+        def later() -> None:
+            time.sleep(_GATHERING_SECONDS)  # several closings in a row then cost one update
+            _scheduled.discard(key)
+            self.update_if_queued(user_id)
+
+        if key not in _scheduled:
+            _scheduled.add(key)
+            in_thread(later)
+
+    def update_if_queued(self, user_id: str) -> None:
+        """Never raises: the closing that it follows has succeeded."""
+        try:
+            with self._wiring.store.read() as connection:
+                is_behind = bool(profiles.queued_events(connection, user_id))
+            if is_behind:
+                self.update(user_id)
+        except Exception:
+            logger.info("The analysis was put off. Its events stay queued.", exc_info=True)
+
+    def stats(self, user_id: str, weeks: int) -> Stats:
+        """Over this week and those before it."""
+        with self._wiring.store.read() as connection:
+            person = Person.load(self._wiring, connection, user_id)
+            first_week = person.calendar.week_of(person.now) - (weeks - 1) * WEEK
+            closed = item_store.closed_since(connection, user_id, person.calendar.start_of(first_week), None)
+        return stats_of(outcomes_of(closed, person.calendar), first_week, weeks)
+
+
+def _update(connection: Connection, person: Person) -> Profile:
+    closed = item_store.closed_since(connection, person.id, evidence_start(person), _MOST_OUTCOMES)
+    outcomes = outcomes_of(closed, person.calendar)
+    recent = [outcome for outcome in outcomes if outcome.closed_at >= window_start(person)]
+    known = known_patterns(connection, person.id)
+    patterns = list(reconciled(find_patterns(outcomes, person), known, outcomes))
+    for pattern in patterns:
+        if pattern not in known:
+            save_pattern(connection, pattern, person.language)
+
+    live = surest_first(pattern for pattern in patterns if pattern.playbook_consumable)
+    learnt = {"completion_rates": rates_of(recent), "effort_calibration": calibration_of(recent)}
+    profile = person.profile.model_copy(update=learnt | {"behavior_patterns": tuple(live)})
+    queued = profiles.queued_events(connection, person.id)
+    if queued or profile != person.profile:
+        profiles.save_profile(connection, profile)
+        update = ProfileUpdate(
+            user_id=person.id,
+            created_at=person.now,
+            event_ids=tuple(queued),
+            patterns=tuple(pattern.pattern for pattern in live),
+            completion=rate_of(recent),
+        )
+        profiles.save_update(connection, update)
+    return profile
+
+
+def reconciled(
+    found: Sequence[AvoidanceInsight], known: Sequence[AvoidanceInsight], outcomes: Sequence[Outcome]
+) -> Iterator[AvoidanceInsight]:
+    """A pattern keeps its id. One that was dismissed comes back only on evidence that is all newer."""
+    earlier = {pattern.pattern: pattern for pattern in known}
+    closed_at = {outcome.item_id: outcome.closed_at for outcome in outcomes}
+    for new in found:
+        old = earlier.pop(new.pattern, None)
+        if old is None:
+            yield new
+        elif old.dismissed_at and any(closed_at[one] <= old.dismissed_at for one in new.evidence_item_ids):
+            yield old
+        else:
+            detected_at = old.detected_at if old.playbook_consumable else new.detected_at
+            yield new.model_copy(update={"insight_id": old.insight_id, "detected_at": detected_at})
+    yield from (cleared.model_copy(update={"playbook_consumable": False}) for cleared in earlier.values())

@@ -1,0 +1,107 @@
+"""Closed items as evidence, and the rates that they add up to."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from statistics import median
+
+from keptword.memory.days import WEEK, Calendar
+from keptword.memory.patterns import Dimension
+from keptword.memory.profile import Calibration, Rate, Rates
+from keptword.memory.vocabulary import MINUTES
+from keptword.todos.records import ActionItem
+
+DIMENSIONS: tuple[Dimension, ...] = ("context", "area", "effort", "source")
+
+_CREDIT = {"done": 1.0, "partial": 0.5, "skipped": 0.0, "expired": 0.0}
+_NO_FAULT = ("blocked", "not_relevant")
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    item_id: str
+    offered_at: datetime
+    closed_at: datetime
+    week: date
+    credit: float
+    kinds: Mapping[Dimension, tuple[str, ...]]
+    minutes: int | None
+
+
+class WeeklyRate(Rate):
+    week: date
+    """Its Monday."""
+
+
+class Stats(Rates):
+    weeks: tuple[WeeklyRate, ...]
+    calibration: Calibration
+
+
+def outcomes_of(closed: Iterable[ActionItem], calendar: Calendar) -> list[Outcome]:
+    """Without the items that the person never saw, and those that they could not or need not do."""
+    return [
+        Outcome(
+            item_id=item.id,
+            offered_at=item.created_at,
+            closed_at=item.feedback_at,
+            week=calendar.week_of(item.feedback_at),
+            credit=_CREDIT[item.feedback_status],
+            kinds={
+                "context": (item.chosen_context,) if item.chosen_context else (),
+                "area": item.areas,
+                "effort": (item.chosen_effort,) if item.chosen_effort else (),
+                "source": (item.source.kind,),
+            },
+            minutes=item.actual_effort_minutes,
+        )
+        for item in closed
+        if item.feedback_status and item.feedback_at and item.shown and item.blocking_reason not in _NO_FAULT
+    ]
+
+
+def by_kind(outcomes: Iterable[Outcome], dimension: Dimension) -> dict[str, list[Outcome]]:
+    groups: dict[str, list[Outcome]] = {}
+    for outcome in outcomes:
+        for kind in outcome.kinds[dimension]:
+            groups.setdefault(kind, []).append(outcome)
+    return dict(sorted(groups.items()))
+
+
+def share_done(outcomes: Sequence[Outcome]) -> float:
+    return sum(outcome.credit for outcome in outcomes) / len(outcomes)
+
+
+def rate_of(outcomes: Iterable[Outcome]) -> Rate:
+    credits = [outcome.credit for outcome in outcomes]
+    return Rate(closed=len(credits), done=credits.count(1), partial=credits.count(_CREDIT["partial"]))
+
+
+def rates_of(outcomes: Sequence[Outcome]) -> Rates:
+    breakdowns = {
+        f"by_{dimension}": {kind: rate_of(group) for kind, group in by_kind(outcomes, dimension).items()}
+        for dimension in DIMENSIONS
+    }
+    return Rates(**dict(rate_of(outcomes)), **breakdowns)
+
+
+def calibration_of(outcomes: Iterable[Outcome]) -> Calibration:
+    """A partly done item says nothing of how long the whole takes."""
+    ratios = {
+        effort: [one.minutes / MINUTES[effort] for one in group if one.minutes]
+        for effort, group in by_kind((o for o in outcomes if o.minutes and o.credit == 1), "effort").items()
+    }
+    every = [ratio for group in ratios.values() for ratio in group]
+    return Calibration(
+        ratio=median(every) if every else None,
+        sample_count=len(every),
+        by_effort={effort: median(group) for effort, group in ratios.items()},
+    )
+
+
+def stats_of(outcomes: Sequence[Outcome], first_week: date, week_count: int) -> Stats:
+    mondays = [first_week + index * WEEK for index in range(week_count)]
+    weeks = [
+        WeeklyRate(week=week, **dict(rate_of(o for o in outcomes if o.week == week))) for week in mondays
+    ]
+    return Stats(**dict(rates_of(outcomes)), weeks=tuple(weeks), calibration=calibration_of(outcomes))

@@ -1,0 +1,1 @@
+"""Turns insights into to-dos. It deals in typed input and output; `drafting` makes the call."""

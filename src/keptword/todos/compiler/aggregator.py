@@ -1,0 +1,109 @@
+"""Gathers what a compile is given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from keptword.claims.languages import detect_language
+from keptword.memory.insights import Insight, is_stale, list_insights
+from keptword.memory.patterns import live_patterns
+from keptword.memory.vocabulary import text_key
+from keptword.todos import item_store
+from keptword.todos.compiler.contract import ActionCompileInput, AvoidanceBrief, InsightBrief
+from keptword.todos.person import Person
+from keptword.todos.records import TimeScope
+from keptword.wiring import Wiring
+
+_OPEN_ITEMS_FOR_ONE_FEWER = 2
+_MOST_OPEN_TITLES, _MOST_PATTERNS = 30, 5
+
+
+@dataclass(frozen=True, slots=True)
+class Gathered:
+    given: ActionCompileInput
+    insights: Sequence[Insight]
+    """Those that `given` tells of, in its order."""
+
+
+def items_to_ask_for(time_scope: TimeScope, backlog: int, person: Person) -> int:
+    """A day's worth, or two for a longer time, and fewer as the backlog grows."""
+    most = person.settings.today_items * (1 if time_scope == "today" else 2)
+    return max(1, most - backlog // _OPEN_ITEMS_FOR_ONE_FEWER)
+
+
+def pending_insights(
+    connection: Connection,
+    user: str,
+    now: datetime,
+    max_age_days: int,
+    only_areas: Sequence[str] | None = None,
+) -> list[Insight]:
+    """Oldest first."""
+    wanted = {text_key(area) for area in only_areas or ()}
+    return [
+        insight
+        for insight in list_insights(connection, user, "new")
+        if insight.insight_type == "observation"
+        and not is_stale(insight, now, max_age_days)
+        and (not wanted or wanted.intersection(insight.areas))
+        and not item_store.insight_has_open_item(connection, user, insight.id)
+    ]
+
+
+class ContextAggregator:
+    def __init__(self, wiring: Wiring) -> None:
+        self._wiring = wiring
+
+    def get_pending_insights_for_compile(
+        self, user_id: str, max_age_days: int | None = None, focus_areas: Sequence[str] | None = None
+    ) -> list[Insight]:
+        """The person's own focus areas come first. Given `focus_areas`, all others are left out."""
+        with self._wiring.store.read() as connection:
+            person = Person.load(self._wiring, connection, user_id)
+            days = person.settings.insight_days if max_age_days is None else max_age_days
+            return _focus_first(pending_insights(connection, user_id, person.now, days, focus_areas), person)
+
+    def gather(self, person: Person, time_scope: TimeScope, only_areas: Sequence[str]) -> Gathered | None:
+        """None if there is nothing to compile."""
+        settings, profile = person.settings, person.profile
+        with self._wiring.store.read() as connection:
+            pending = pending_insights(connection, person.id, person.now, settings.insight_days, only_areas)
+            backlog = item_store.open_items(connection, person.id)
+            patterns = live_patterns(connection, person.id)[:_MOST_PATTERNS]
+        if not pending:
+            return None
+        taken = {insight.id for insight in _focus_first(pending[::-1], person)[: settings.max_insights]}
+        insights = _focus_first([insight for insight in pending if insight.id in taken], person)
+        language = self._language(person, insights)
+        most = items_to_ask_for(time_scope, len(backlog), person)
+        given = ActionCompileInput(
+            insights=tuple(InsightBrief(one.text, one.source, one.horizon, one.areas) for one in insights),
+            user_goals=profile.goals,
+            user_constraints=profile.constraints,
+            time_scope=time_scope,
+            max_projects=settings.max_projects,
+            max_items_per_project=min(settings.max_items_per_project, most),
+            max_items=most,
+            focus_areas=profile.focus_areas,
+            avoidance=tuple(
+                AvoidanceBrief(one.pattern, one.describe(language), one.confidence, one.is_about_long_tasks)
+                for one in patterns
+            ),
+            open_titles=tuple(item.title for item in backlog[-_MOST_OPEN_TITLES:]),
+            language=language,
+        )
+        return Gathered(given, insights)
+
+    def _language(self, person: Person, insights: Sequence[Insight]) -> str:
+        """Unless one was chosen, the one that they wrote in says more than their system's."""
+        if person.profile.language or self._wiring.settings.lang:
+            return person.language
+        own_words = (one.text[:500] for one in insights if one.source in ("manual", "insight"))
+        return detect_language(" ".join(own_words)) or person.language
+
+
+def _focus_first(insights: Sequence[Insight], person: Person) -> list[Insight]:
+    focus = set(person.profile.focus_areas)
+    return sorted(insights, key=lambda insight: focus.isdisjoint(insight.areas))

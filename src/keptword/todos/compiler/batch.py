@@ -1,0 +1,132 @@
+"""Makes projects and items from a model's draft, and from templates. It reads and writes nothing."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from keptword.memory.insights import Insight
+from keptword.memory.vocabulary import excerpt, text_key
+from keptword.todos.compiler.contract import Draft, DraftItem, DraftProject
+from keptword.todos.expiry import scope_end
+from keptword.todos.person import Person
+from keptword.todos.records import LONGEST_REASON, ActionItem, ActionProject, ActionSourceRef, Blueprint
+
+_NEVER = datetime.min.replace(tzinfo=UTC)
+
+
+@dataclass(slots=True)
+class Batch:
+    """All that one compile makes."""
+
+    person: Person
+    taken_titles: set[str]
+    """The keys of the titles that are open, or in this batch."""
+    projects: list[ActionProject] = field(default_factory=list)
+    items: list[ActionItem] = field(default_factory=list)
+    compiled: list[Insight] = field(default_factory=list)
+    drawn_from: list[tuple[ActionProject, tuple[Blueprint, ...]]] = field(default_factory=list)
+    """Each template as it was read, with its blueprints as they now are."""
+
+    def take_draft(self, draft: Draft, insights: Sequence[Insight], still_new: set[str]) -> None:
+        """A long insight's steps become its one template, whichever projects the model put them in."""
+        steps = [step for step in self._within_limits(draft) if insights[step.insight_index].id in still_new]
+        for index, drafted in enumerate(draft.output.projects):
+            own = [(step, insights[step.insight_index]) for step in steps if step.project_index == index]
+            if kept := [(s, of) for s, of in own if of.horizon == "short" and self._claim(s.title)]:
+                project = self._project(drafted, [of for _, of in kept], draft.llm_call_id)
+                self.projects.append(project)
+                self.items += [self._item(_blueprint(step), of, project) for step, of in kept]
+        for index, insight in enumerate(insights):
+            own_steps = [step for step in steps if step.insight_index == index]
+            if insight.horizon == "long" and own_steps:
+                drafted = draft.output.projects[own_steps[0].project_index]
+                blueprints = {text_key(step.title): _blueprint(step) for step in own_steps}
+                fields = {"template_status": "active", "blueprints": tuple(blueprints.values())}
+                self.projects.append(
+                    self._project(drafted, [insight], draft.llm_call_id).model_copy(update=fields)
+                )
+        used = {source.source_id for project in self.projects for source in project.sources}
+        self.compiled = [insight for insight in insights if insight.id in used]
+
+    def draw(self, template: ActionProject, insight: Insight) -> None:
+        """The least recently drawn first, up to the day's limit, and none that is still open."""
+        person = self.person
+        start_of_day = person.calendar.start_of(person.today)
+        rested = [one for one in template.blueprints if (one.last_drawn_at or _NEVER) < start_of_day]
+        room = person.settings.template_items_per_day - (len(template.blueprints) - len(rested))
+        drawn: list[Blueprint] = []
+        for blueprint in sorted(rested, key=lambda one: one.last_drawn_at or _NEVER):
+            if len(drawn) < room and self._is_allowed(blueprint) and self._claim(blueprint.title):
+                drawn.append(blueprint)
+        if not drawn:
+            return
+        project = self._project(DraftProject(title=template.title), [insight], template.llm_call_id)
+        self.projects.append(project)
+        self.items += [self._item(blueprint, insight, project) for blueprint in drawn]
+        stamp = {"last_drawn_at": person.now}
+        now = tuple(one.model_copy(update=stamp) if one in drawn else one for one in template.blueprints)
+        self.drawn_from.append((template, now))
+
+    def _within_limits(self, draft: Draft) -> list[DraftItem]:
+        """A model may write more than it was asked for. The first projects, and their highest items, stay."""
+        settings, steps = self.person.settings, [one for one in draft.output.items if self._is_allowed(one)]
+        projects = sorted({step.project_index for step in steps})[: settings.max_projects]
+        sizes, kept = Counter[int](), []
+        for place, step in sorted(enumerate(steps), key=lambda pair: -pair[1].priority):
+            sizes[step.project_index] += 1
+            if step.project_index in projects and sizes[step.project_index] <= settings.max_items_per_project:
+                kept.append(place)
+        return [steps[place] for place in sorted(kept)]
+
+    def _is_allowed(self, step: DraftItem | Blueprint) -> bool:
+        return step.context not in self.person.profile.constraints.excluded_contexts
+
+    def _claim(self, title: str) -> bool:
+        is_free = text_key(title) not in self.taken_titles
+        self.taken_titles.add(text_key(title))
+        return is_free
+
+    def _project(
+        self, drafted: DraftProject, insights: Iterable[Insight], call_id: str | None
+    ) -> ActionProject:
+        return ActionProject(
+            user_id=self.person.id,
+            created_at=self.person.now,
+            updated_at=self.person.now,
+            title=drafted.title,
+            time_scope=drafted.time_scope,
+            sources=tuple(dict.fromkeys(map(_source, insights))),
+            llm_generated=True,
+            llm_call_id=call_id,
+        )
+
+    def _item(self, blueprint: Blueprint, insight: Insight, project: ActionProject) -> ActionItem:
+        return ActionItem(
+            user_id=self.person.id,
+            created_at=self.person.now,
+            updated_at=self.person.now,
+            touched_at=self.person.now,
+            project_id=project.id,
+            suggested_time_scope=project.time_scope,
+            scope_ends_at=scope_end(project.time_scope, self.person),
+            source=_source(insight),
+            areas=insight.areas,
+            llm_generated=True,
+            **blueprint.model_dump(exclude={"last_drawn_at"}),
+        )
+
+
+def _blueprint(step: DraftItem) -> Blueprint:
+    return Blueprint(**step.model_dump(exclude={"project_index", "insight_index"}))
+
+
+def _source(insight: Insight) -> ActionSourceRef:
+    """The summary is the insight's own opening, since a model's could say what the person never did."""
+    return ActionSourceRef(
+        kind=insight.source,
+        source_id=insight.id,
+        source_summary=excerpt(insight.text, LONGEST_REASON),
+        factor_ids=insight.factor_ids,
+        rule_ids=insight.rule_ids,
+    )

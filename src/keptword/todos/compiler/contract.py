@@ -1,0 +1,103 @@
+"""What the compiler gives a model, what it gets back, and what it comes to."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from keptword.memory.insights import Horizon
+from keptword.memory.profile import Constraints
+from keptword.memory.vocabulary import Effort, ItemContext, Record, SourceKind, one_line
+from keptword.todos.records import (
+    ActionItem,
+    ActionProject,
+    Priority,
+    ProjectTitle,
+    Reason,
+    TimeScope,
+    Title,
+)
+
+_ON_ONE_LINE = BeforeValidator(lambda value: one_line(value) if isinstance(value, str) else value)
+
+Index = Annotated[int, Field(ge=0)]
+
+
+@dataclass(frozen=True, slots=True)
+class InsightBrief:
+    text: str
+    source: SourceKind
+    horizon: Horizon
+    areas: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class AvoidanceBrief:
+    pattern: str
+    description: str
+    confidence: float
+    is_about_long_tasks: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ActionCompileInput:
+    insights: tuple[InsightBrief, ...]
+    user_goals: tuple[str, ...]
+    user_constraints: Constraints
+    time_scope: TimeScope
+    max_projects: int
+    max_items_per_project: int
+    max_items: int
+    focus_areas: tuple[str, ...]
+    avoidance: tuple[AvoidanceBrief, ...]
+    open_titles: tuple[str, ...]
+    language: str
+
+
+class DraftProject(Record):
+    title: Annotated[ProjectTitle, _ON_ONE_LINE]
+    time_scope: TimeScope = "today"
+    source_summary: str = ""
+
+
+class DraftItem(Record):
+    project_index: Index
+    insight_index: Index
+    title: Annotated[Title, _ON_ONE_LINE]
+    reason: Annotated[Reason, _ON_ONE_LINE]
+    effort_estimate: Effort
+    context: ItemContext
+    priority: Priority = 5
+
+
+class ActionCompileOutput(Record):
+    projects: tuple[DraftProject, ...]
+    items: tuple[DraftItem, ...]
+
+    def check_indexes(self, insight_count: int) -> None:
+        """Raises ValueError if an item points at no project or no insight."""
+        for place, item in enumerate(self.items):
+            for field, count in (("project_index", len(self.projects)), ("insight_index", insight_count)):
+                if (index := getattr(item, field)) >= count:
+                    valid = f"it must be from 0 to {count - 1}" if count else "there is no project"
+                    raise ValueError(f"items.{place}.{field} is {index}, but {valid}")
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    output: ActionCompileOutput
+    llm_call_id: str
+
+
+Drafter = Callable[[ActionCompileInput], Awaitable[Draft]]
+"""Raises ModelError unless it has an output whose indexes are all valid."""
+
+
+class ActionCompileResult(Record):
+    projects: tuple[ActionProject, ...] = ()
+    items: tuple[ActionItem, ...] = ()
+    llm_call_id: str | None = None
+    """None if no model was called."""
+    waiting: int = 0
+    """How many insights are left for a later compile."""

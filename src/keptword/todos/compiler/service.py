@@ -1,0 +1,110 @@
+"""One compile, from the insights to the write that stores it whole."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection
+
+from keptword.memory.insights import (
+    CompileStatus,
+    Insight,
+    find_insight,
+    is_stale,
+    move_insights,
+    was_compiled,
+)
+from keptword.memory.profile import lock_person
+from keptword.memory.vocabulary import text_key
+from keptword.store.database import Write
+from keptword.todos import item_store, project_store
+from keptword.todos.compiler.aggregator import ContextAggregator, pending_insights
+from keptword.todos.compiler.batch import Batch
+from keptword.todos.compiler.contract import ActionCompileResult, Draft, Drafter
+from keptword.todos.person import CONFLICT, Person
+from keptword.todos.records import TimeScope
+from keptword.wiring import Wiring
+
+
+class ActionCompilerService:
+    def __init__(self, wiring: Wiring, drafter: Drafter) -> None:
+        self._wiring, self._drafter = wiring, drafter
+
+    def is_insight_compiled(self, insight_id: str) -> bool:
+        """True once it has been compiled, whatever has become of it since."""
+        with self._wiring.store.read() as connection:
+            return was_compiled(connection, insight_id)
+
+    async def compile(
+        self,
+        person: Person,
+        time_scope: TimeScope,
+        *,
+        automatic: bool = False,
+        only_areas: Sequence[str] = (),
+    ) -> tuple[ActionCompileResult, Write]:
+        """Gives the result, and the write that makes it true. Nothing is stored here. Raises ModelError."""
+        if automatic and person.profile.pause_at(person.now):
+            return ActionCompileResult(), lambda _: None
+        scope = self._automatic_scope(person, time_scope) if automatic else time_scope
+        gathered = (
+            None if scope is None else ContextAggregator(self._wiring).gather(person, scope, only_areas)
+        )
+        draft = None if gathered is None else await self._drafter(gathered.given)
+
+        # The call took a while, so the batch starts from how things stand after it.
+        with self._wiring.store.read() as connection:
+            days = person.settings.insight_days
+            still_new = {one.id for one in pending_insights(connection, person.id, person.now, days)}
+            batch = Batch(person, _open_titles(connection, person))
+            if gathered and draft:
+                batch.take_draft(draft, gathered.insights, still_new)
+            for template in project_store.active_templates(connection, person.id):
+                insight = find_insight(connection, person.id, template.sources[0].source_id or "")
+                if insight and not is_stale(insight, person.now, days) and _is_within(insight, only_areas):
+                    batch.draw(template, insight)
+
+        result = ActionCompileResult(
+            projects=tuple(batch.projects),
+            items=tuple(batch.items),
+            llm_call_id=draft.llm_call_id if draft else None,
+            waiting=len(still_new) - len(batch.compiled),
+        )
+        return result, lambda connection: _save(connection, batch, draft, automatic=automatic)
+
+    def _automatic_scope(self, person: Person, asked_for: TimeScope) -> TimeScope | None:
+        """None if the day has had its model call. The week's first covers the week."""
+        with self._wiring.store.read() as connection:
+            last = project_store.last_automatic_compile(connection, person.id)
+        if last is not None and last >= person.today:
+            return None
+        return "this_week" if last is None or last < person.calendar.week_of(person.now) else asked_for
+
+
+def _is_within(insight: Insight, areas: Sequence[str]) -> bool:
+    return not areas or any(text_key(area) in insight.areas for area in areas)
+
+
+def _open_titles(connection: Connection, person: Person) -> set[str]:
+    return {text_key(item.title) for item in item_store.open_items(connection, person.id)}
+
+
+def _save(connection: Connection, batch: Batch, draft: Draft | None, *, automatic: bool) -> None:
+    """Raises ActionFailed if another compile has used anything that this one did."""
+    person = batch.person
+    lock_person(connection, person.id)
+    claims = [_open_titles(connection, person).isdisjoint(text_key(item.title) for item in batch.items)]
+    if draft is not None:
+        stamp = {"compiled_at": person.now, "compile_session_id": draft.llm_call_id}
+        for insight in batch.compiled:
+            status: CompileStatus = "template" if insight.horizon == "long" else "compiled"
+            moved = move_insights(connection, person.id, [insight.id], status, only_from="new", **stamp)
+            claims.append(bool(moved))
+        if automatic:
+            day, call_id = person.today, draft.llm_call_id
+            claims.append(project_store.record_automatic_compile(connection, person.id, day, call_id))
+    for template, blueprints in batch.drawn_from:
+        claims.append(project_store.find_project(connection, person.id, template.id) == template)
+        project_store.update_project(connection, person.id, template.id, person.now, blueprints=blueprints)
+    if not all(claims):
+        raise person.refusal(CONFLICT)
+    project_store.add_projects(connection, batch.projects)
+    item_store.add_items(connection, batch.items)

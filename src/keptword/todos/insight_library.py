@@ -1,0 +1,106 @@
+"""`assistant.todos.insights`."""
+
+from collections.abc import Sequence
+from datetime import date
+from os import PathLike, fspath
+from typing import get_args
+
+from keptword.errors import InputError
+from keptword.files import MEGABYTE, read_text
+from keptword.memory.insight_files import read_insights
+from keptword.memory.insight_formats import Format
+from keptword.memory.insights import CompileStatus, Horizon, Insight, list_insights
+from keptword.memory.vocabulary import Record, SourceKind
+from keptword.threads import wait_for
+from keptword.todos import memory_actions
+from keptword.todos.agenda import Agenda
+
+
+class ImportReport(Record):
+    added: tuple[Insight, ...]
+    skipped: int
+    """How many were there already."""
+
+
+class Insights:
+    """What is known of one person, for the compiler to work from."""
+
+    def __init__(self, agenda: Agenda) -> None:
+        self._agenda = agenda
+
+    def add(
+        self,
+        text: str,
+        *,
+        source: SourceKind = "manual",
+        horizon: Horizon = "short",
+        areas: Sequence[str] = (),
+        valid_until: date | str | None = None,
+        factor_ids: Sequence[str] = (),
+        rule_ids: Sequence[str] = (),
+    ) -> Insight:
+        """The same words from the same source on the same day give the insight that is already there."""
+        added = self._agenda.change(
+            memory_actions.add_insight,
+            text=text,
+            source=source,
+            horizon=horizon,
+            areas=areas,
+            valid_until=None if valid_until is None else str(valid_until),
+            factor_ids=factor_ids,
+            rule_ids=rule_ids,
+        )
+        return Insight(**added)
+
+    def archive(self, insight_id: str) -> Insight:
+        """It yields nothing more. The items that it has yielded stay."""
+        return Insight(**self._agenda.change(memory_actions.archive_insight, insight_id=insight_id))
+
+    def import_file(
+        self,
+        path: str | PathLike[str],
+        *,
+        format: Format | None = None,
+        source: SourceKind = "manual",
+        areas: Sequence[str] = (),
+    ) -> ImportReport:
+        """Read JSON, JSON Lines, CSV or notes. `source` and `areas` go to the records that give none.
+
+        Raises:
+            InputError: A record cannot be used. It is named, and nothing is stored.
+        """
+        text = read_text(path, limit=int(self._agenda.wiring.settings.todos.import_megabytes * MEGABYTE))
+        return self.import_text(text, name=fspath(path), format=format, source=source, areas=areas)
+
+    def import_text(
+        self,
+        text: str,
+        *,
+        name: str = "text",
+        format: Format | None = None,
+        source: SourceKind = "manual",
+        areas: Sequence[str] = (),
+    ) -> ImportReport:
+        """As `import_file`, for text that was pasted or uploaded. Messages call it `name`."""
+        clerk, person = self._agenda.clerk, self._agenda.person()
+        if len(text) > person.settings.import_megabytes * MEGABYTE:
+            raise InputError(
+                f"is larger than the limit of {person.settings.import_megabytes:g} MB", file=name
+            )
+        if format not in (None, *get_args(Format)):
+            raise InputError(f'"{format}" is no format. Choose from: {", ".join(get_args(Format))}')
+        defaults = {"user_id": person.id, "created_at": person.now, "source": source, "areas": areas}
+        lines = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        records = read_insights(lines, name, format, defaults, person.calendar)
+        action = clerk.action_of(memory_actions.import_insights, records)
+        output = wait_for(lambda: clerk.perform(person.id, person.language, action, {"file": name}))
+        ids = set(output["added"])
+        return ImportReport(
+            added=tuple(one.insight for one in records if one.insight.id in ids), skipped=output["skipped"]
+        )
+
+    def all(self, *statuses: CompileStatus) -> list[Insight]:
+        """Oldest first. With no status, every one."""
+        person = self._agenda.refresh()
+        with self._agenda.wiring.store.read() as connection:
+            return list_insights(connection, person.id, *statuses)

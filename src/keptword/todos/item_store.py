@@ -1,0 +1,132 @@
+"""Reads and writes items, their feedback, and the day's numbers."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, func, select
+
+from keptword.store.todo_tables import todo_feedback, todo_items, todo_slates
+from keptword.todos.records import OPEN, ActionFeedback, ActionItem, ItemStatus
+from keptword.todos.slate import Slate
+from keptword.todos.states import Change
+
+_item = todo_items.c
+_theirs = _item.user_id == bindparam("user")
+_ITEMS = select(todo_items).where(_theirs)
+_OPEN = _ITEMS.where(_item.status.in_(OPEN))
+_FIND = _ITEMS.where(_item.id == bindparam("item"))
+_REPLACE = todo_items.update().where(
+    _theirs, _item.id == bindparam("item"), _item.version == bindparam("seen")
+)
+_LATEST_CHANGE = select(func.max(_item.updated_at)).where(_theirs)
+_SLATE = select(todo_slates).where(todo_slates.c.user_id == bindparam("user"))
+_order_of_closing = (
+    select(func.max(todo_feedback.c.seq))
+    .where(todo_feedback.c.user_id == _item.user_id, todo_feedback.c.item_id == _item.id)
+    .scalar_subquery()
+)
+
+
+def find_item(connection: Connection, user: str, item_id: str) -> ActionItem | None:
+    row = connection.execute(_FIND, {"user": user, "item": item_id}).mappings().first()
+    return None if row is None else ActionItem(**row)
+
+
+def open_items(connection: Connection, user: str) -> list[ActionItem]:
+    """Oldest first."""
+    return _in_order_made(connection, user, _OPEN)
+
+
+def all_items(connection: Connection, user: str, status: ItemStatus | None = None) -> list[ActionItem]:
+    return _in_order_made(
+        connection, user, _ITEMS if status is None else _ITEMS.where(_item.status == status)
+    )
+
+
+def closed_since(connection: Connection, user: str, since: datetime, last: int | None) -> list[ActionItem]:
+    """In the order in which they were closed."""
+    query = _ITEMS.where(_item.feedback_at >= since).order_by(
+        _item.feedback_at.desc(), _order_of_closing.desc()
+    )
+    rows = connection.execute(query.limit(last), {"user": user}).mappings()
+    return [ActionItem(**row) for row in rows][::-1]
+
+
+def count_expired(connection: Connection, user: str, since: datetime) -> int:
+    query = select(func.count()).where(_theirs, _item.status == "expired", _item.feedback_at >= since)
+    return connection.scalar(query, {"user": user}) or 0
+
+
+def latest_change(connection: Connection, user: str) -> datetime | None:
+    moment: datetime | None = connection.scalar(_LATEST_CHANGE, {"user": user})
+    return moment
+
+
+def project_has(connection: Connection, user: str, project_id: str, *statuses: ItemStatus) -> bool:
+    return _exists(connection, user, _item.project_id == project_id, statuses)
+
+
+def insight_has_open_item(connection: Connection, user: str, insight_id: str) -> bool:
+    return _exists(connection, user, _item.insight_id == insight_id, OPEN)
+
+
+def count_by_project(connection: Connection, user: str) -> dict[str, dict[str, int]]:
+    """For each project, how many of its items have each status."""
+    query = select(_item.project_id, _item.status, func.count()).where(_theirs)
+    counts: dict[str, dict[str, int]] = {}
+    for project, status, count in connection.execute(query.group_by("project_id", "status"), {"user": user}):
+        counts.setdefault(project, {})[status] = count
+    return counts
+
+
+def feedback_of(connection: Connection, user: str, item_id: str) -> list[ActionFeedback]:
+    query = select(todo_feedback).where(todo_feedback.c.user_id == user, todo_feedback.c.item_id == item_id)
+    return [ActionFeedback(**row) for row in connection.execute(query.order_by("seq")).mappings()]
+
+
+def add_items(connection: Connection, items: Sequence[ActionItem]) -> None:
+    if items:
+        rows = [item.model_dump() | {"insight_id": item.source.source_id} for item in items]
+        connection.execute(todo_items.insert(), rows)
+
+
+def save_change(connection: Connection, change: Change) -> bool:
+    """False if the item is no longer as the change found it."""
+    before, after = change.before.model_dump(), change.after.model_dump()
+    # Only what differs, since `mark_shown` does not count as a version.
+    changed = {name: value for name, value in after.items() if value != before[name]}
+    key = {"user": change.before.user_id, "item": change.before.id, "seen": change.before.version}
+    if not connection.execute(_REPLACE, key | changed).rowcount:
+        return False
+    if change.feedback:
+        connection.execute(todo_feedback.insert(), change.feedback.model_dump())
+    return True
+
+
+def mark_shown(connection: Connection, user: str, item_ids: Collection[str]) -> None:
+    if item_ids:
+        update = todo_items.update().where(_theirs, _item.id == bindparam("item")).values(shown=True)
+        connection.execute(update, [{"user": user, "item": item_id} for item_id in item_ids])
+
+
+def load_slate(connection: Connection, user: str) -> Slate:
+    row = connection.execute(_SLATE, {"user": user}).first()
+    return Slate() if row is None else Slate(row.day, tuple(row.numbered), frozenset(row.passed_over))
+
+
+def save_slate(connection: Connection, user: str, slate: Slate) -> None:
+    """The caller holds the person's lock."""
+    connection.execute(todo_slates.delete().where(todo_slates.c.user_id == user))
+    places = {"numbered": slate.numbered, "passed_over": sorted(slate.passed_over)}
+    connection.execute(todo_slates.insert(), {"user_id": user, "day": slate.day, **places})
+
+
+def _in_order_made(connection: Connection, user: str, query: Select[tuple[object, ...]]) -> list[ActionItem]:
+    # Sorted here: an ORDER BY can tempt the database to walk the whole table.
+    rows = sorted(connection.execute(query, {"user": user}).mappings(), key=lambda row: row["seq"])
+    return [ActionItem(**row) for row in rows]
+
+
+def _exists(connection: Connection, user: str, within: ColumnElement[bool], statuses: Sequence[str]) -> bool:
+    query = select(_item.seq).where(_theirs, within, _item.status.in_(statuses)).limit(1)
+    return connection.scalar(query, {"user": user}) is not None

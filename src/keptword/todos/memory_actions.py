@@ -1,0 +1,203 @@
+"""The changes that a person can make to their insights, patterns and profile."""
+
+from collections.abc import Callable, Sequence
+from datetime import date, datetime
+from typing import Any
+
+from sqlalchemy import Connection
+
+from keptword.actions.context import Context
+from keptword.errors import ActionFailed, InputError, did_you_mean
+from keptword.memory import events, insights
+from keptword.memory.insight_files import ImportedInsight
+from keptword.memory.insights import Horizon, Insight
+from keptword.memory.patterns import AvoidanceInsight, known_patterns, live_patterns, save_pattern
+from keptword.memory.profile import Pause, Profile, load_profile, lock_person, save_profile
+from keptword.memory.vocabulary import ItemContext, SourceKind, Strings, checked
+from keptword.todos.consequences import archive_insights
+from keptword.todos.item_actions import DaysAhead, day_ahead, person_of
+from keptword.todos.person import CONFLICT, Person
+from keptword.wiring import Wiring
+
+
+def add_insight(
+    wiring: Wiring,
+    run: Context,
+    text: str,
+    source: SourceKind = "manual",
+    horizon: Horizon = "short",
+    areas: Strings = (),
+    valid_until: str | None = None,
+    factor_ids: Strings = (),
+    rule_ids: Strings = (),
+) -> Insight:
+    person = person_of(wiring, run)
+    insight = checked(
+        Insight,
+        user_id=person.id,
+        text=text,
+        source=source,
+        horizon=horizon,
+        areas=areas,
+        valid_until=person.calendar.read(valid_until, end_of_day=True) if valid_until else None,
+        factor_ids=factor_ids,
+        rule_ids=rule_ids,
+        created_at=person.now,
+    )
+    if insights.is_stale(insight, person.now, person.settings.insight_days):
+        raise person.refusal("already_lapsed", date=valid_until)
+    with wiring.store.read() as connection:
+        twin = insights.stored_twin(connection, insight)
+    if twin is None:
+        stage_insights(run, person, [insight])
+    return twin or insight
+
+
+def import_insights(
+    wiring: Wiring, records: Sequence[ImportedInsight], run: Context, file: str
+) -> dict[str, list[str] | int]:
+    """The records are read beforehand, so that the ledger holds the file's name and not its contents."""
+    with wiring.store.read() as connection:
+        days_known = insights.stored_identities(connection, run.user)
+    words_known, new = {digest for digest, _ in days_known}, []
+    for record in records:
+        digest, day = insights.identity(record.insight)
+        if not ((digest, day) in days_known if record.is_dated else digest in words_known):
+            new.append(record.insight)
+            days_known.add((digest, day))
+            words_known.add(digest)
+    run.stage(lambda connection: insights.save_insights(connection, new))
+    return {"added": [insight.id for insight in new], "skipped": len(records) - len(new)}
+
+
+def archive_insight(wiring: Wiring, run: Context, insight_id: str) -> Insight:
+    with wiring.store.read() as connection:
+        person = Person.load(wiring, connection, run.user, run.language)
+        insight = insights.find_insight(connection, person.id, insight_id)
+    if insight is None:
+        raise person.refusal("unknown_insight", wanted=insight_id)
+    if insight.insight_type == "avoidance_pattern" and insight.compile_status != "archived":
+        dismiss_pattern(wiring, run, insight_id)
+    run.stage(lambda connection: archive_insights(connection, person, [insight_id], lapsed=False))
+    return insight.model_copy(update={"compile_status": "archived"})
+
+
+def dismiss_pattern(wiring: Wiring, run: Context, pattern: str) -> AvoidanceInsight:
+    with wiring.store.read() as connection:
+        person = Person.load(wiring, connection, run.user, run.language)
+        known = known_patterns(connection, person.id)
+    found = next((one for one in known if pattern in (one.insight_id, one.pattern)), None)
+    if found is None:
+        hint = did_you_mean(pattern, [one.pattern for one in known if one.playbook_consumable])
+        raise person.refusal("unknown_pattern", wanted=pattern, hint=hint)
+    dismissed = found.model_copy(update={"playbook_consumable": False, "dismissed_at": person.now})
+
+    def save(connection: Connection) -> None:
+        lock_person(connection, person.id)
+        save_pattern(connection, dismissed, person.language)
+        live = {"behavior_patterns": tuple(live_patterns(connection, person.id))}
+        save_profile(connection, load_profile(connection, person.id).model_copy(update=live))
+
+    run.stage(save)
+    return dismissed
+
+
+def add_event(
+    wiring: Wiring,
+    run: Context,
+    event_type: str,
+    summary: str = "",
+    areas: Strings = (),
+    details: dict[str, Any] | None = None,
+    at: datetime | None = None,
+) -> events.Event:
+    person = person_of(wiring, run)
+    if event_type.startswith("action_"):
+        raise ActionFailed('event types that begin with "action_" are written by changes to items alone')
+    when = person.now if at is None else person.calendar.read(at.isoformat())
+    fields = {"summary": summary, "areas": areas, "details": details or {}}
+    event = checked(events.Event, user_id=person.id, event_type=event_type, occurred_at=when, **fields)
+    run.stage(lambda connection: events.save_events(connection, [event]))
+    return event
+
+
+def set_profile(
+    wiring: Wiring,
+    run: Context,
+    goals: Strings | None = None,
+    focus_areas: Strings | None = None,
+    minutes_per_day: int | None = None,
+    excluded_contexts: Sequence[ItemContext] | None = None,
+    timezone: str | None = None,
+    day_start: str | None = None,
+    language: str | None = None,
+) -> None:
+    """None leaves a field as it is. An empty value, or 0 minutes, clears it."""
+    lists = {"goals": goals, "focus_areas": focus_areas}
+    own = {name: [one for one in many if one.strip()] for name, many in lists.items() if many is not None}
+    texts = {"timezone": timezone, "day_start": day_start, "language": language}
+    chosen = {name: text.strip() or None for name, text in texts.items() if text is not None}
+    limits: dict[str, object] = (
+        {} if minutes_per_day is None else {"minutes_per_day": minutes_per_day or None}
+    )
+    limits |= (
+        {} if excluded_contexts is None else {"excluded_contexts": list(dict.fromkeys(excluded_contexts))}
+    )
+
+    def revised(profile: Profile) -> Profile:
+        constraints = profile.constraints.model_dump() | limits
+        return checked(Profile, **profile.model_dump() | own | chosen | {"constraints": constraints})
+
+    _stage_profile(run, person_of(wiring, run), revised)
+
+
+def pause_todos(
+    wiring: Wiring, run: Context, days: DaysAhead | None = None, until: date | None = None
+) -> Pause:
+    """During a pause, this moves its end."""
+    person = person_of(wiring, run)
+    day, current = day_ahead(person, days, until), person.profile.pause_at(person.now)
+    pause = Pause(start=current.start if current else person.now, end=day and person.calendar.start_of(day))
+    _stage_pause(run, person, pause)
+    return pause
+
+
+def resume_todos(wiring: Wiring, run: Context) -> Pause:
+    person = person_of(wiring, run)
+    current = person.profile.pause_at(person.now)
+    if current is None:
+        raise person.refusal("not_paused")
+    ended = Pause(start=current.start, end=person.now)
+    _stage_pause(run, person, ended)
+    return ended
+
+
+def stage_insights(run: Context, person: Person, new: Sequence[Insight]) -> None:
+    def save(connection: Connection) -> None:
+        insights.save_insights(connection, new)
+        if not all(insights.find_insight(connection, person.id, insight.id) for insight in new):
+            raise person.refusal(CONFLICT)  # a twin came first
+
+    run.stage(save)
+
+
+def _stage_pause(run: Context, person: Person, pause: Pause) -> None:
+    def revised(profile: Profile) -> Profile:
+        earlier = (one for one in profile.pauses if one.end is not None and one.end <= pause.start)
+        return profile.model_copy(update={"pauses": (*earlier, pause)})
+
+    _stage_profile(run, person, revised)
+
+
+def _stage_profile(run: Context, person: Person, revised: Callable[[Profile], Profile]) -> None:
+    """The analyser writes to the profile too, so the revision is made to the latest one, under the lock."""
+    try:
+        revised(person.profile)
+    except InputError as error:
+        raise ActionFailed(error.message) from None
+
+    def save(connection: Connection) -> None:
+        lock_person(connection, person.id)
+        save_profile(connection, revised(load_profile(connection, person.id)))
+
+    run.stage(save)

@@ -1,0 +1,130 @@
+"""Projects, items and feedback. They refer to memory by id, and borrow none of its fields."""
+
+import secrets
+import string
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from keptword.memory.vocabulary import Effort, ItemContext, Record, SourceKind
+
+TimeScope = Literal["today", "this_week", "this_month"]
+ItemStatus = Literal["todo", "doing", "done", "skipped", "expired"]
+FeedbackStatus = Literal["done", "partial", "skipped", "expired"]
+BlockingReason = Literal["no_time", "no_energy", "too_big", "blocked", "not_relevant", "other"]
+
+OPEN: tuple[ItemStatus, ...] = ("todo", "doing")
+LONGEST_PROJECT_TITLE, LONGEST_TITLE, LONGEST_REASON, LONGEST_NOTE = 50, 60, 100, 200
+
+ProjectTitle = Annotated[str, Field(min_length=1, max_length=LONGEST_PROJECT_TITLE)]
+Title = Annotated[str, Field(min_length=1, max_length=LONGEST_TITLE)]
+Reason = Annotated[str, Field(max_length=LONGEST_REASON)]
+Note = Annotated[str, Field(max_length=LONGEST_NOTE)]
+Priority = Annotated[int, Field(ge=1, le=10)]
+Minutes = Annotated[int, Field(ge=1, le=10_080)]
+
+_ID_CHARACTERS, _ID_LENGTH = string.digits + string.ascii_lowercase, 12
+
+
+def short_id(prefix: str, number: int | None = None) -> str:
+    """A random id, or the one that `number` stands for."""
+    number, base = secrets.randbits(128) if number is None else number, len(_ID_CHARACTERS)
+    return f"{prefix}_" + "".join(_ID_CHARACTERS[number // base**place % base] for place in range(_ID_LENGTH))
+
+
+class ActionBase(Record):
+    id: str
+    user_id: str
+    created_at: datetime
+    updated_at: datetime
+
+
+class ActionSourceRef(Record):
+    kind: SourceKind
+    source_id: str | None = None
+    """The id of an insight. An item that was typed in has none."""
+    source_summary: Reason = ""
+    factor_ids: tuple[str, ...] = ()
+    rule_ids: tuple[str, ...] = ()
+
+
+class Blueprint(Record):
+    """What an item is made from. A template keeps some, and they are not to-dos."""
+
+    title: Title
+    reason: Reason = ""
+    effort_estimate: Effort
+    context: ItemContext
+    priority: Priority = 5
+    last_drawn_at: datetime | None = None
+
+
+class ActionProject(ActionBase):
+    id: str = Field(pattern=r"^proj_[a-z0-9]{12}$", default_factory=lambda: short_id("proj"))
+    title: ProjectTitle
+    time_scope: TimeScope = "today"
+    sources: tuple[ActionSourceRef, ...] = ()
+    status: Literal["active", "completed", "archived"] = "active"
+    llm_generated: bool = False
+    llm_call_id: str | None = None
+    template_status: Literal["active", "expired", "archived"] | None = None
+    """None unless it is the template of a long insight."""
+    blueprints: tuple[Blueprint, ...] = ()
+
+
+class ActionItem(ActionBase):
+    id: str = Field(pattern=r"^item_[a-z0-9]{12}$", default_factory=lambda: short_id("item"))
+    project_id: str
+    title: Title
+    description: Note | None = None
+    reason: Reason = ""
+    effort_estimate: Effort = "30min"
+    context: ItemContext = "desk"
+    assumed: tuple[Literal["effort_estimate", "context"], ...] = ()
+    """The fields that nobody chose. They hold defaults, and statistics leave them out."""
+    suggested_time_scope: TimeScope = "today"
+    source: ActionSourceRef
+    areas: tuple[str, ...] = ()
+    status: ItemStatus = "todo"
+    priority: Priority = 5
+    llm_generated: bool = False
+    shown: bool = False
+    """It has had a place in Today, or the person has acted on it."""
+    touched_at: datetime
+    scope_ends_at: datetime
+    snoozed_until: datetime | None = None
+    completed_at: datetime | None = None
+    expired_at: datetime | None = None
+    feedback_status: FeedbackStatus | None = None
+    feedback_note: Note | None = None
+    feedback_at: datetime | None = None
+    actual_effort_minutes: Minutes | None = None
+    blocking_reason: BlockingReason | None = None
+    version: int = 1
+    """Goes up with each change."""
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in OPEN
+
+    @property
+    def chosen_context(self) -> ItemContext | None:
+        return None if "context" in self.assumed else self.context
+
+    @property
+    def chosen_effort(self) -> Effort | None:
+        return None if "effort_estimate" in self.assumed else self.effort_estimate
+
+    def is_snoozed(self, now: datetime) -> bool:
+        return self.snoozed_until is not None and now < self.snoozed_until
+
+
+class ActionFeedback(ActionBase):
+    id: str = Field(default_factory=lambda: short_id("fb"))
+    item_id: str
+    status: FeedbackStatus
+    note: Note | None = None
+    actual_effort_minutes: Minutes | None = None
+    blocking_reason: BlockingReason | None = None
+    auto_expired: bool = False
