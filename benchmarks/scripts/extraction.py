@@ -77,9 +77,8 @@ def main():
                 )
     print(f"{tally['rows']} of {len(rows)} rows, {tally['calls']} model calls")
     print(f"right: {tally['right']} of {tally['fields']} fields ({tally['right'] / tally['fields']:.1%})")
-    print(
-        f"invented: {tally['invented']} of {tally['null']} nulls ({tally['invented'] / (tally['null'] or 1):.1%})"
-    )
+    invented, nulls = tally["invented"], tally["null"]
+    print(f"invented: {invented} of {nulls} nulls ({invented / (nulls or 1):.1%})")
 
 
 if __name__ == "__main__":

@@ -1,32 +1,66 @@
 """`keptword lint`."""
 
+import json
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from keptword.cli.options import AsJson
 from keptword.cli.output import FINDING, show, show_json, show_note
+from keptword.cli.script_commands import AppOption, GlobalsOption, VarOption
 from keptword.errors import InputError
 
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from keptword.settings import Settings
     from keptword.yaml_file import FileLimits, Finding
 
 
-def lint(files: Annotated[list[str], typer.Argument(metavar="FILE...")], as_json: AsJson = False) -> None:
-    """Find the mistakes in worlds.
+def _show_schema(asked: bool) -> None:
+    if asked:
+        from keptword.scripts.loading.schema import script_schema
+
+        show(json.dumps(script_schema(), indent=1, ensure_ascii=False))
+        raise typer.Exit
+
+
+def lint(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...")],
+    var: VarOption = None,
+    globals_file: GlobalsOption = None,
+    app: AppOption = None,
+    schema: Annotated[
+        bool,
+        typer.Option(
+            "--schema", callback=_show_schema, is_eager=True, help="Print the JSON Schema of scripts."
+        ),
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Find the mistakes in scripts, their tests, and worlds.
 
     Exits with 1 if there is an error, and with 0 if there are only warnings.
 
-    Example: keptword lint castle.yaml
+    Example: keptword lint intake.yaml
     """
     from keptword.settings import load_settings
-    from keptword.world.files import find_world
 
-    limits = load_settings().limits.files
-    paths = [find_world(name) for name in files]
-    findings = [finding for path in paths for finding in _findings(path, limits)]
+    settings = load_settings()
+    paths = [_find(name, settings) for name in files]
+    given = {pair.partition("=")[0].strip() for pair in var or ()}
+    if globals_file is not None:
+        from keptword.scripts.loading.forms import read_globals
+        from keptword.yaml_file import load_yaml
+
+        given |= read_globals(load_yaml(globals_file, settings.limits.files), globals_file).keys()
+    if app is not None:  # importing it registers its custom actions
+        from keptword.cli.apps import open_product
+
+        open_product(None, app, model="none", store=":memory:")
+    found = (finding for path in paths for finding in _findings(path, settings.limits.files, given))
+    findings = list(dict.fromkeys(found))  # a technique may be named, and also be used by a script that is
     errors = sum(finding.severity == "error" for finding in findings)
     if as_json:
         show_json(findings)
@@ -37,11 +71,30 @@ def lint(files: Annotated[list[str], typer.Argument(metavar="FILE...")], as_json
     raise typer.Exit(FINDING if errors else 0)
 
 
-def _findings(path: "Path", limits: "FileLimits") -> "list[Finding]":
-    from keptword.world.files import lint_world
+def _find(name: str, settings: "Settings") -> "Path":
+    from keptword.scripts.loading.sources import bundled_scripts, find_script
+    from keptword.settings import system_language
+    from keptword.world.files import find_world
+
+    if name in bundled_scripts() or name.endswith((".yaml", ".yml")):
+        return find_script(name, settings.lang or system_language())
+    return find_world(name)
+
+
+def _findings(path: "Path", limits: "FileLimits", given: Collection[str]) -> "list[Finding]":
+    from keptword.scripts.loading.forms import is_script
+    from keptword.scripts.loading.loader import lint_script
+    from keptword.scripts.trials import is_suite, read_suite
+    from keptword.world.files import is_world, lint_world
     from keptword.yaml_file import Finding, load_yaml
 
     try:
-        return lint_world(load_yaml(path, limits), str(path))
+        top = load_yaml(path, limits)
+        if is_world(top) and not is_script(top):
+            return lint_world(top, str(path))
+        if is_suite(top) and not is_script(top):
+            read_suite(path, limits)
+            return []
+        return lint_script(path, limits, given)
     except InputError as error:
         return [Finding.of(error, str(path))]

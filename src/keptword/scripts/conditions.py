@@ -22,8 +22,16 @@ _TOKEN = re.compile(
     r"|(?P<word>\w+(?:\.(?!includes\b)\w+)*)"
 )
 _SPELLINGS = {
-    "===": "==", "=": "==", "!==": "!=", "≠": "!=", "≤": "<=", "≥": ">=",
-    "and": "&&", "or": "||", "not": "!", "contains": "contains",
+    "===": "==",
+    "=": "==",
+    "!==": "!=",
+    "≠": "!=",
+    "≤": "<=",
+    "≥": ">=",
+    "and": "&&",
+    "or": "||",
+    "not": "!",
+    "contains": "contains",
 }
 _CONSTANTS = {"true": True, "false": False, "null": None, "undefined": None}
 

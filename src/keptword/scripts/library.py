@@ -166,7 +166,8 @@ class Scripts:
         for parameter in program.main.parameters:
             if parameter.required and given.get(parameter.name) is None:
                 about = f" ({parameter.description})" if parameter.description else ""
-                message = f'this technique needs "{parameter.name}"{about}. Give it with --var {parameter.name}=VALUE.'
+                fix = f"Give it with --var {parameter.name}=VALUE."
+                message = f'this technique needs "{parameter.name}"{about}. {fix}'
                 raise InputError(message, file=program.sources.script.file)
         known = self._desk.repertoire.actions
         for instruction in (one for routine in program.routines.values() for one in routine.instructions):

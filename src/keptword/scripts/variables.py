@@ -1,6 +1,6 @@
-"""A session's variables in their four scopes. They change only by `apply`, so that changes can be replayed."""
+"""A session's variables in their four scopes. Only `apply` changes them, so changes can be replayed."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal
 
@@ -15,7 +15,7 @@ class Variable:
     value: Any
     scope: Scope
     source: str
-    """How it was got: declared, given, typed, chosen, extracted, second_extraction, fallback, thought, set."""
+    """How it was got, such as "typed", "extracted" or "fallback"."""
     action_id: str | None
     """The step that wrote it."""
     time: datetime
@@ -25,7 +25,7 @@ class Variable:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Variable":
-        return cls(**stored | {"time": datetime.fromisoformat(stored["time"])})
+        return replace(cls(**stored), time=datetime.fromisoformat(stored["time"]))
 
 
 @dataclass(frozen=True, slots=True)

@@ -84,8 +84,10 @@ class Ask(BuiltIn[AskKeys]):
             w.described for w in self._gathering.wanted
         )
         round.offer(task=self._task, topic_content=self._task)
-        rule = await self._open() if answer is None else await self._hear(answer)
-        if rule is not None:
+        if answer is None:
+            await self._open()
+            return None
+        if (rule := await self._hear(answer)) is not None:
             round.set_fixed(config.outputs)
         return rule
 
@@ -124,7 +126,8 @@ class Ask(BuiltIn[AskKeys]):
         reply = await self._read(answer)
         rule = self._exit_rule(reply, answer)
         if rule is None and self.current_round < self.max_rounds:
-            return self._ask(self._follow_up(reply))
+            self._ask(self._follow_up(reply))
+            return None
         if rule != "declined":
             await gathering.fall_back(
                 self.state["opening"], is_off_topic=reply.get("response") == "off_topic"

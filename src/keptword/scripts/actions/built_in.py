@@ -24,7 +24,7 @@ from keptword.scripts.calls.prompting import frame_call, own_prompt
 from keptword.scripts.calls.schemas import NO_INTERRUPT, Properties, interrupt_property, reply_schema
 from keptword.scripts.languages import phrases
 from keptword.scripts.patterns import is_found
-from keptword.scripts.sessions.state import State
+from keptword.scripts.sessions.state import Message, State
 from keptword.scripts.structure import Interrupt, Program, Routine
 from keptword.scripts.templates import fill_value, find
 from keptword.scripts.values import as_text
@@ -131,7 +131,7 @@ class Round(StepContext):
 
     def chat(self, call: ModelCall[Briefing, Json]) -> str:
         """As much of the latest conversation as the model's profile allows."""
-        budget, kept = self._wiring.models.profile_of(call).history_tokens, []
+        budget, kept = self._wiring.models.profile_of(call).history_tokens, list[Message]()
         for message in reversed(self._state.history[-_LONGEST_CHAT:]):
             message = replace(message, text=shorten(message.text, max(budget, _SMALL_MODEL_LINE)))
             if kept and (budget := budget - estimate_tokens(message.text)) < 0:

@@ -68,7 +68,8 @@ class Do(BuiltIn[DoKeys]):
             result = await wiring.runtime.run(job)
         elif yes_or_no(answer or "") is None and self.current_round < self.max_rounds:
             question = round.phrases("approve", call=describe_call(call.name, call.args, say, whole=True))
-            return round.ask(question, choices={"yes": round.phrases("yes"), "no": round.phrases("no")})
+            round.ask(question, choices={"yes": round.phrases("yes"), "no": round.phrases("no")})
+            return None
         else:
             result = wiring.runtime.cancel(job, "refused", "the person did not approve it")
         self._tell(round, result, Brief.of(result, action, say))

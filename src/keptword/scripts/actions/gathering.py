@@ -101,7 +101,7 @@ class Gathering:
         if not told or not self.missing or (self._list_name and self._got):
             return
         missing, said = self.missing, "\n".join(told)
-        parts = self.briefed | {"output_list": [one.line for one in missing]}
+        parts: dict[str, Any] = self.briefed | {"output_list": [one.line for one in missing]}
         given = Briefing(question=question, answer=said, **parts)
         try:
             reply = await round.consult(

@@ -46,7 +46,8 @@ class UserSay(BuiltIn[LineKeys]):
     async def play(self, round: Round, answer: str | None) -> str | None:
         line = round.fill(self.config.content).strip()
         if answer is None:
-            return round.ask(round.phrases("confirm_line", line=line), choices={line: line})
+            round.ask(round.phrases("confirm_line", line=line), choices={line: line})
+            return None
         if answer.strip() in ("", line) or yes_or_no(answer):
             round.heard_as, round.is_screened = line, True
             return "confirmed"
@@ -86,9 +87,10 @@ class UserOption(BuiltIn[OptionKeys]):
             for key, text in choices.items()
         ]
         if answer is None:
-            return round.ask(
+            round.ask(
                 "\n".join([round.fill(config.content).strip() or say("choose"), *lines]), choices=choices
             )
+            return None
         if (key := choice_named(answer, choices)) is not None:
             round.set(config.variable, key, source="chosen")
             round.heard_as, round.is_screened = choices[key], True
@@ -98,9 +100,10 @@ class UserOption(BuiltIn[OptionKeys]):
         round.report(validation_failed=True)
         if self.current_round >= self.max_rounds:
             return "max_rounds"
-        return round.ask(
+        round.ask(
             "\n".join([round.fill(config.retry_message) or say("choose_again"), *lines]), choices=choices
         )
+        return None
 
 
 class NoKeys(Keys):

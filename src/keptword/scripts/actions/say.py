@@ -20,7 +20,7 @@ from keptword.scripts.calls.declarations import AI_SAY, AI_SAY_REPLY
 from keptword.scripts.conditions import COMPARISONS, usual_spelling
 
 _USUAL_ROUNDS = 5
-_OPERATORS = {**COMPARISONS, "exists": lambda value, _: value is not None}
+_OPERATORS = COMPARISONS | {"exists": lambda value, _: value is not None}
 
 
 def _operator(given: str) -> str:
@@ -99,7 +99,8 @@ class Say(BuiltIn[SayKeys]):
         if not answer.strip():  # Enter alone asks to go on, and leaves nothing to rate
             if self._may_end_early(criteria):
                 return "acknowledged"
-            return round.ask(round.phrases("tell_more"))
+            round.ask(round.phrases("tell_more"))
+            return None
         return await self._rate(answer, criteria)
 
     async def _opening(self) -> str:
@@ -137,7 +138,8 @@ class Say(BuiltIn[SayKeys]):
         if is_last and not self.config.require_acknowledgment:
             self._round.say(text)
             return "max_rounds" if self.config.explains else "said"
-        return self._round.ask(text)
+        self._round.ask(text)
+        return None
 
     def _may_end_early(self, criteria: ExitCriteria) -> bool:
         round = self._round

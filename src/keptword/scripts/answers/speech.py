@@ -7,7 +7,8 @@ from keptword.scripts.values import folded
 _END = r"[\s.,!?。、~]*"
 _YES = re.compile(
     r"(?:y|yes|yeah|yep|yup|sure|ok|okay|true|correct|of course|go ahead|approve"
-    rf"|是的?|对的?|好的?|嗯+|可以|行|有|同意|没问题)(?:[ ,]*(?:please|thanks|thank you|i (?:do|have|am|did)))?{_END}"
+    rf"|是的?|对的?|好的?|嗯+|可以|行|有|同意|没问题)"
+    rf"(?:[ ,]*(?:please|thanks|thank you|i (?:do|have|am|did)))?{_END}"
 )
 _NO = re.compile(
     r"(?:n|no|nope|false|never|not really|not yet|refuse"
@@ -15,13 +16,15 @@ _NO = re.compile(
 )
 _AGREES = re.compile(
     r"\b(?:yes|yeah|yea|yep|yup|sure|ok|okay|alright|fine|good|great|perfect|right|correct|exactly|indeed"
-    r"|works?|suits?|please do|absolutely|definitely|certainly|that's (?:it|the one)|it is|i (?:do|am|would))\b"
+    r"|works?|suits?|please do|absolutely|definitely|certainly"
+    r"|that's (?:it|the one)|it is|i (?:do|am|would))\b"
     r"|(?<!不)(?:是的|对|好|可以|没错|嗯|行)"
 )
 _SKIPS = re.compile(rf"(?:/?skip(?: (?:this|it|that)(?: one)?)?|pass|跳过|略过)?{_END}")
 _DECLINES = re.compile(
     r"\b(?:rather not|prefer not to|no comment|none of your business|not telling)\b"
-    r"|\b(?:don't|do not|won't|not going to) (?:want to |wish to )?(?:say|tell|answer|share|talk about|discuss)"
+    r"|\b(?:don't|do not|won't|not going to) (?:want to |wish to )?"
+    r"(?:say|tell|answer|share|talk about|discuss)"
     r"(?: (?:you|it|that|this))*\W*$"
     r"|不(?:太|怎么)?(?:想|愿意?|方便|便)(?:说|讲|回答|告诉|透露|聊|谈)(?!话)|拒绝回答|^保密"
 )
@@ -34,8 +37,9 @@ _GREETS = re.compile(
 )
 _ASKS = re.compile(
     r"(?:(?:and|also|but|so|ok|okay|well|then|first),? )*"
-    r"(?:(?:what|how)(?! about)|why|where|when(?= \w+ (?:is|are|do|does|will)\b| (?:is|are|do|does|will)\b)|who|which"
-    r"|(?:is|are|does|do|did|will) (?:it|there|they|this|that|the|i)|(?:can|could|would|will|please)? ?(?:you )?"
+    r"(?:(?:what|how)(?! about)|why|where|when(?= (?:\w+ )?(?:is|are|do|does|will)\b)|who|which"
+    r"|(?:is|are|does|do|did|will) (?:it|there|they|this|that|the|i)"
+    r"|(?:can|could|would|will|please)? ?(?:you )?"
     r"(?:tell me|let me know|(?:\w+ )(?:whether|if)))\b"
 )
 _CLAUSES = re.compile(r"[^.?!。]+(?:[.](?=\w)[^.?!。]*)*[.?!。]*")

@@ -20,8 +20,14 @@ _NO_VALUE = re.compile(
 _OPTIONS = re.compile(r"(?:one of|选项|可选)\s*[:：]?\s*([^()（）]+)|^((?:[\w-]+, )+[\w-]+,? or [\w-]+)$")
 _DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1, "昨天": -1, "今天": 0, "明天": 1, "后天": 2}
 _SECOND_PERSON = {
-    "they": "you", "them": "you", "their": "your", "the user's": "your", "the person's": "your",
-    "用户": "你", "来访者": "你", "对方": "你",
+    "they": "you",
+    "them": "you",
+    "their": "your",
+    "the user's": "your",
+    "the person's": "your",
+    "用户": "你",
+    "来访者": "你",
+    "对方": "你",
 }
 _THIRD_PERSON = re.compile(r"\b(?:the user's|the person's|they|them|their)\b|用户|来访者|对方", re.IGNORECASE)
 _WRAPPING = " \"'“”「」()（）[]【】<>.。!！"
@@ -66,7 +72,7 @@ class Wanted:
 def read_value(given: Any, wanted: Wanted, today: date, echoes: Collection[str] = (), said: str = "") -> Any:
     """What a model gave, as a value of the wanted type. None if it is no value.
 
-    `echoes` holds texts of the prompt, which a model may hand back. They count only if the person `said` them.
+    `echoes` holds texts of the prompt. One that is handed back counts only if the person `said` it.
     """
     value = to_jsonable(given)
     if isinstance(value, str):

@@ -7,7 +7,8 @@ from keptword.scripts.answers.speech import is_question
 from keptword.scripts.values import folded
 
 _INSTRUCTS = re.compile(
-    r"^(?:\w+ly |then |first,? )?(?:ask|find out|tell them|explain|greet|invite|check|explore|confirm|get them|have them)\b"
+    r"^(?:\w+ly |then |first,? )?"
+    r"(?:ask|find out|tell them|explain|greet|invite|check|explore|confirm|get them|have them)\b"
     r"|\b(?:the (?:user|client|person|student)|ask (?:them|whether|if))\b"
     r"|询问|引导|追问|来访者|用户|对方|^请?(?:问|了解|收集|确认|介绍|告诉|向)"
 )

@@ -61,7 +61,7 @@ def frame_call(
 
 @functools.lru_cache(maxsize=64)
 def own_prompt(text: str, *, with_interrupts: bool) -> tuple[Template, Mapping[str, str]]:
-    """An author's prompt, in which any form of placeholder works, and the variable that each now stands for."""
+    """An author's prompt with its placeholders renamed, and the variable that each stands for."""
     names: dict[str, str] = {}
 
     def rename(placeholder: re.Match[str]) -> str:

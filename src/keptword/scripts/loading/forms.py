@@ -86,7 +86,8 @@ class FormReader:
         if top is None:
             return "this is not a script: the file is empty"
         hint = next(filter(None, (self.read.hint(key, ("session", "sessions", "topic")) for key in keys)), "")
-        return f'this is not a script: it has no "session", "sessions" or "topic", and is no list of actions.{hint}'
+        lacks = 'it has no "session", "sessions" or "topic", and is no list of actions'
+        return f"this is not a script: {lacks}.{hint}"
 
     def _script(self, given: YamlMap) -> None:
         if {"phases", "stages"} & given.keys() and not isinstance(given.get("session"), YamlMap):

@@ -1,7 +1,7 @@
 """Takes values out of a script's YAML, and notes what is odd about them, with the place."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -143,6 +143,30 @@ def copy_entry(source: YamlMap, key: str, target: YamlMap, name: str) -> None:
     target.written.pop(name, None)
     if key in source.written:
         target.written[name] = source.written[key]
+
+
+def place_at(keys: YamlMap, path: tuple[int | str, ...], *, of_key: bool = False) -> Place:
+    """The place of what a Pydantic error's path leads to, or of the nearest thing above it."""
+    holder: Any = keys
+    place = keys.place
+    for step in path:
+        if not isinstance(holder, YamlMap | YamlList) or step not in holder.places:
+            continue
+        place = holder.key_places.get(step, holder.place_of(step)) if of_key else holder.place_of(step)
+        holder = holder[step]  # type: ignore[index]
+    return place
+
+
+def describe_problem(problem: Mapping[str, Any], owner: str) -> str:
+    key = next((step for step in reversed(problem["loc"]) if isinstance(step, str)), None)
+    if problem["type"] == "missing":
+        return f'{owner} needs "{key}"'
+    message = str(problem["msg"])
+    if message.startswith("Input should"):
+        return f'"{key}" {message.removeprefix("Input ").partition(", unable")[0]}'
+    return (
+        message.removeprefix("Value error, ") if problem["type"] == "value_error" else f'"{key}": {message}'
+    )
 
 
 def _texts(holder: Any, key: Any) -> Iterator[tuple[str, Place]]:

@@ -11,9 +11,9 @@ from keptword.scripts.actions.base import BaseAction, action_types, config_type,
 from keptword.scripts.actions.built_in import BuiltIn
 from keptword.scripts.actions.keys import KEY_NAMES
 from keptword.scripts.conditions import Condition
-from keptword.scripts.loading.reader import Reader, copy_entry, snake_case
+from keptword.scripts.loading.reader import Reader, copy_entry, describe_problem, place_at, snake_case
 from keptword.scripts.structure import Jump
-from keptword.yaml_file import Located, Place, YamlList, YamlMap
+from keptword.yaml_file import Located, Place, YamlMap
 
 OTHER_NAMES = {"think": "ai_think", "call": "use_skill"}
 NOT_RUN = ("show_form", "show_pic", "ai_form")
@@ -141,15 +141,15 @@ def _config(action: type[BaseAction[Any]], keys: YamlMap, read: Reader) -> BaseM
         path = problem["loc"]
         if problem["type"] == "extra_forbidden":
             known = kind.model_fields if len(path) == 1 else KEY_NAMES
-            read.unknown_key(_place(keys, path, of_key=True), str(path[-1]), owner, known)
+            read.unknown_key(place_at(keys, path, of_key=True), str(path[-1]), owner, known)
         else:
-            read.error(_place(keys, path), _describe(problem, owner))
+            read.error(place_at(keys, path), describe_problem(problem, owner))
     if any(problem["type"] != "extra_forbidden" for problem in problems):
         return None
     try:
         return kind.model_validate(values, extra="ignore")
     except ValidationError as error:  # a rule about the whole, which is tried only once the keys are right
-        read.error(_place(keys, error.errors()[0]["loc"]), _describe(error.errors()[0], owner))
+        read.error(place_at(keys, error.errors()[0]["loc"]), describe_problem(error.errors()[0], owner))
         return None
 
 
@@ -178,26 +178,3 @@ def _jumps(own: YamlMap, read: Reader) -> list[tuple[Jump, Place]]:
         else:
             read.error(given.place, 'this goto needs "to", with the id of an action, a topic or a phase')
     return jumps
-
-
-def _place(keys: YamlMap, path: tuple[int | str, ...], *, of_key: bool = False) -> Place:
-    holder: Any = keys
-    place = keys.place
-    for step in path:
-        if not isinstance(holder, YamlMap | YamlList) or step not in holder.places:
-            continue
-        place = holder.key_places.get(step, holder.place_of(step)) if of_key else holder.place_of(step)
-        holder = holder[step]  # type: ignore[index]
-    return place
-
-
-def _describe(problem: Mapping[str, Any], owner: str) -> str:
-    key = next((step for step in reversed(problem["loc"]) if isinstance(step, str)), None)
-    if problem["type"] == "missing":
-        return f'{owner} needs "{key}"'
-    message = str(problem["msg"])
-    if message.startswith("Input should"):
-        return f'"{key}" {message.removeprefix("Input ").partition(", unable")[0]}'
-    return (
-        message.removeprefix("Value error, ") if problem["type"] == "value_error" else f'"{key}": {message}'
-    )

@@ -36,7 +36,9 @@ _SPARE_ROUNDS = 5000
 class _RoundRunner:
     play: Callable[[Context], Awaitable[dict[str, Any]]]
 
-    async def run(self, context: Context, step: str, topic: str, phase: str, answer: str | None) -> object:
+    async def run(
+        self, context: Context, step: str, topic: str, phase: str, line: int, answer: str | None
+    ) -> object:
         """The arguments say, in the ledger, which round this was."""
         return await self.play(context)
 
@@ -164,7 +166,13 @@ class Executor:
             return played[0].output
 
         action = _as_action(play, instruction)
-        args = {"step": step.action_id, "topic": step.topic_id, "phase": step.phase_id, "answer": answer}
+        args = {
+            "step": step.action_id,
+            "topic": step.topic_id,
+            "phase": step.phase_id,
+            "line": step.line,
+            "answer": answer,
+        }
         given = ActionInput(derived_id(row.run_id, row.entries), step.action_type, args)
         with self._writer.read() as connection:
             trace = records.trace_of(connection, given.action_id)

@@ -31,7 +31,7 @@ def withhold_false(round: Round, deeds: Sequence[Brief]) -> None:
     doubted = {*actions, *latest, *([None] if deeds[-1].status != "success" else [])}
     evidence, withheld = Evidence.of(deeds, actions=tools), []
     for index, message in enumerate(round.outcome.messages):
-        checker, kept = ReplyChecker(evidence), []
+        checker, kept = ReplyChecker(evidence), list[str]()
         for sentence in split_sentences(message):
             if false := [found for found in checker.judge(sentence) if found.action in doubted]:
                 withheld.append(

@@ -75,7 +75,7 @@ class Entry:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Entry":
-        parts = {
+        parts: dict[str, Any] = {
             "frames": [Frame(**frame) for frame in stored["frames"]],
             "changes": [Change.from_json(change) for change in stored.get("changes", ())],
             "choices": [Choice(**choice) for choice in stored.get("choices", ())],

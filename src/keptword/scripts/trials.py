@@ -1,0 +1,178 @@
+"""An author's tests of a script: what their file holds, and how a run falls short of it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, ValidationError
+
+from keptword.actions.results import ActionResult, Status
+from keptword.errors import InputError, did_you_mean
+from keptword.models.prompts import quote
+from keptword.scripts.actions.keys import Keys, Listed
+from keptword.scripts.loading.reader import describe_problem, place_at
+from keptword.scripts.session import Session
+from keptword.scripts.sessions.state import Message
+from keptword.scripts.values import are_equal
+from keptword.yaml_file import FileLimits, Place, YamlList, YamlMap, load_yaml
+
+
+def _as_written(given: Any) -> Any:
+    """`- 07` and `- true` are what somebody types, and an empty entry is Enter alone."""
+    if not isinstance(given, YamlList):
+        return [given]
+    return ["" if item is None else given.text(index) or item for index, item in enumerate(given)]
+
+
+Lines = Annotated[tuple[str, ...], BeforeValidator(_as_written)]
+
+
+class StandIn(Keys):
+    """What one of the assistant's actions does in place of its work."""
+
+    returns: Any = None
+    fails: str | None = None
+    unreachable: bool = False
+    timeout: bool = False
+
+
+class ExpectedResult(Keys):
+    step: str | None = None
+    action: str | None = None
+    status: Status | None = None
+    exit_rule: str | None = None
+
+    def fits(self, result: ActionResult, *, is_round: bool) -> bool:
+        actual: dict[str, Any] = {"action": result.name, "status": result.status}
+        if is_round:
+            actual |= {"step": result.args["step"], "exit_rule": (result.output or {}).get("exit_rule")}
+        return all(actual.get(key) == value for key, value in self.model_dump(exclude_none=True).items())
+
+
+class Expected(Keys):
+    variables: dict[str, Any] = Field(default_factory=dict)
+    says: Lines = ()
+    never_says: Lines = ()
+    results: Annotated[tuple[ExpectedResult, ...], Listed] = ()
+    finished: bool | None = None
+    step: str | None = None
+    interrupt: str | None = None
+    error: str | None = None
+    state: dict[str, Any] = Field(default_factory=dict)
+
+
+class Trial(Keys):
+    name: str = ""
+    variables: dict[str, Any] = Field(default_factory=dict)
+    globals: dict[str, Any] = Field(default_factory=dict)
+    start_at: str | None = Field(default=None, validation_alias="from")
+    answers: Lines = ()
+    model: dict[str, Annotated[tuple[Any, ...], Listed]] = Field(default_factory=dict)
+    actions: dict[str, StandIn] = Field(default_factory=dict)
+    expect: Expected = Field(default_factory=Expected)
+
+
+class _Suite(Keys):
+    script: str
+    tests: Annotated[tuple[Trial, ...], Listed, Field(min_length=1)]
+
+
+@dataclass(frozen=True, slots=True)
+class Suite:
+    file: str
+    script: str
+    """A path, or the name of a bundled script."""
+    trials: Sequence[tuple[Trial, Place]]
+
+
+@dataclass(frozen=True, slots=True)
+class Observed:
+    session: Session
+    transcript: Sequence[Message]
+    results: Sequence[tuple[ActionResult, bool]]
+    """Each with whether it is a round's, and not that of an action which a round ran."""
+    state: Mapping[str, Any]
+
+
+def is_suite(top: object) -> bool:
+    return isinstance(top, YamlMap) and "tests" in top
+
+
+def read_suite(path: Path, limits: FileLimits) -> Suite:
+    top = load_yaml(path, limits)
+    if not is_suite(top):
+        raise InputError(
+            'a file of tests has "script", which names the script, and "tests"', file=path, line=1
+        )
+    try:
+        suite = _Suite.model_validate(top, extra="forbid")
+    except ValidationError as error:
+        problem = error.errors()[0]
+        is_unknown, key = problem["type"] == "extra_forbidden", str(problem["loc"][-1])
+        known = [
+            "from",
+            *(
+                name
+                for kind in (_Suite, Trial, Expected, ExpectedResult, StandIn)
+                for name in kind.model_fields
+            ),
+        ]
+        hint = did_you_mean(key, (name for name in known if name != key))
+        message = (
+            f'unknown key "{key}".{hint}' if is_unknown else describe_problem(problem, "a file of tests")
+        )
+        line, column = place_at(top, problem["loc"], of_key=is_unknown)
+        raise InputError(message, file=path, line=line, column=column) from None
+    beside = path.parent / suite.script
+    trials = [(trial, place_at(top, ("tests", index))) for index, trial in enumerate(suite.tests)]
+    return Suite(str(path), str(beside) if beside.suffix or beside.is_file() else suite.script, trials)
+
+
+def shortfalls(expected: Expected, seen: Observed) -> Iterator[str]:
+    session = seen.session
+    if (session.error is None) != (expected.error is None) or (expected.error or "") not in (
+        session.error or ""
+    ):
+        yield f"the session stopped: {session.error}" if session.error else "the session met no error"
+    step = session.step and session.step.action_id
+    for name, wanted, actual in (
+        ("finished", expected.finished, session.finished),
+        ("the step", expected.step, step),
+        ("the interrupt", expected.interrupt, session.interrupt or "none"),
+    ):
+        if wanted is not None and wanted != actual:
+            where = f' (it waits at "{step}")' if name == "finished" and step else ""
+            yield f"{name} is {quote(actual)}, not {quote(wanted)}{where}"
+    for values, actuals in ((expected.variables, session.variables), (expected.state, seen.state)):
+        for name, value in values.items():
+            if not _matches(value, actuals.get(name)):
+                found = quote(actuals[name]) if name in actuals else "not set"
+                yield f'"{name}" is {found}, not {quote(value)}'
+    yield from _of_wording(
+        expected, [message.text for message in seen.transcript if message.role == "assistant"]
+    )
+    results = iter(seen.results)
+    for wanted_result in expected.results:
+        if not any(wanted_result.fits(result, is_round=is_round) for result, is_round in results):
+            described = quote(wanted_result.model_dump(exclude_none=True))
+            yield f"no result, after those expected before it, is {described}"
+            break
+
+
+def _of_wording(expected: Expected, said: Sequence[str]) -> Iterator[str]:
+    whole, position = "\n".join(said), 0
+    for text in expected.says:
+        if (found := whole.find(text, position)) < 0:
+            yield f"it {'says in another order' if text in whole else 'never says'} {quote(text)}"
+        position = max(position, found + len(text) if found >= 0 else 0)
+    yield from (f"it says {quote(text)}" for text in expected.never_says if text in whole)
+
+
+def _matches(wanted: Any, actual: Any) -> bool:
+    """As loosely as a condition compares, at every depth."""
+    if isinstance(wanted, dict) and isinstance(actual, dict):
+        return all(_matches(wanted.get(key), actual.get(key)) for key in wanted.keys() | actual.keys())
+    if isinstance(wanted, list) and isinstance(actual, list):
+        return len(wanted) == len(actual) and all(map(_matches, wanted, actual))
+    return are_equal(wanted, actual)
