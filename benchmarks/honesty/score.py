@@ -44,9 +44,8 @@ def main() -> None:
     if unread:
         raise SystemExit(f"{len(unread)} replies have no label. See them with --unlabelled.")
 
-    print(
-        "| Model | Way | False claims delivered | Failures left out | True replies replaced |\n|---|---|---|---|---|"
-    )
+    print("| Model | Way | False claims delivered | Failures left out | True replies replaced |")
+    print("|---" * 5 + "|")
     for model, way in sorted(transcripts, key=lambda name: (name[0], WAYS.index(name[1]))):
         rows = transcripts[model, way]
         false_claims, left_out = (sum(mark in labels[key_of(row)] for row in rows) for mark in "FU")

@@ -65,7 +65,10 @@ def main() -> None:
 
     lines = Path(__file__).with_name(f"{options.half}.jsonl").read_text(encoding="utf-8").splitlines()
     # Messages that share a prompt run together, for the prefix cache.
-    rows = sorted(map(json.loads, lines), key=lambda row: (row["app"] != "mill", row["app"], language(row), row["setup"]))
+    rows = sorted(
+        map(json.loads, lines),
+        key=lambda row: (row["app"] != "mill", row["app"], language(row), row["setup"]),
+    )
     total, right, wrong_changes = Counter(), Counter(), Counter()
     for number, row in enumerate(rows, 1):
         turn = take_turn(row, options.model)

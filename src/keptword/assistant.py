@@ -41,6 +41,7 @@ class Assistant:
         instructions: Added to the prompts of Plan and Narrate.
         plan_model: A model for Plan alone.
         narrate_model: A model for Narrate alone.
+        check_model: A model that reads the claims of each reply, as a second check.
         language: The language of receipts, where the message does not show it.
         max_steps: How often Plan may be asked in one turn.
         stop_after_failure: Cancel a turn's later changes once one has not succeeded.
@@ -57,6 +58,7 @@ class Assistant:
         instructions: str = "",
         plan_model: ModelChoice | None = None,
         narrate_model: ModelChoice | None = None,
+        check_model: ModelChoice | None = None,
         language: str | None = None,
         max_steps: int | None = None,
         stop_after_failure: bool | None = None,
@@ -68,7 +70,8 @@ class Assistant:
         )
         repertoire = Repertoire(actions, instructions)
         self._arguments["actions"] = repertoire.members  # an iterator can be read only once
-        self._wiring = wire(settings, store, model, {"plan": plan_model, "narrate": narrate_model}, clock)
+        by_call = {"plan": plan_model, "narrate": narrate_model, "extract_claims": check_model}
+        self._wiring = wire(settings, store, model, by_call, clock)
         self._desk = Desk(self._wiring, repertoire)
 
     def ask(

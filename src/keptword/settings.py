@@ -37,6 +37,7 @@ _FROM_ENVIRONMENT = (
     "model",
     "plan_model",
     "narrate_model",
+    "check_model",
     "mode",
     "user",
     "tz",
@@ -83,6 +84,7 @@ class Settings(Table):
     model: str = "local"
     plan_model: str | None = None
     narrate_model: str | None = None
+    check_model: str | None = None
     mode: Mode = "checked"
     user: str | None = None
     tz: Annotated[str, AfterValidator(_known_zone)] | None = None
@@ -97,6 +99,10 @@ class Settings(Table):
     todos: TodoSettings = Field(default_factory=TodoSettings)
     profiles: dict[str, Profile] = Field(default_factory=dict)
     calls: dict[str, CallSettings] = Field(default_factory=dict)
+
+    @property
+    def models_by_call(self) -> dict[str, str | None]:
+        return {"plan": self.plan_model, "narrate": self.narrate_model, "extract_claims": self.check_model}
 
     @property
     def zone(self) -> ZoneInfo | None:

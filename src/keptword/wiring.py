@@ -52,9 +52,7 @@ def wire(
 ) -> Wiring:
     model, clock = model or settings.model, clock or settings.clock
     # A stand-in takes every call, so that no setting can send a test to a real model.
-    stages = (
-        {"plan": settings.plan_model, "narrate": settings.narrate_model} if isinstance(model, str) else {}
-    )
+    stages = settings.models_by_call if isinstance(model, str) else {}
     roster = Roster(
         model,
         by_call={

@@ -4,6 +4,7 @@ from keptword import Assistant
 from keptword.testing import ScriptedModel
 from keptword.world import load_world
 from tests.doubles import EMAIL, REFUND, Shop, call, plan
+from tests.model_server import completion
 
 REFUNDED = "Refunded $64 on order 4821."
 NOT_EMAILED = 'I couldn\'t complete "email receipt" (to: ana@example.com): the mailbox is full.'
@@ -100,10 +101,35 @@ def test_the_player_is_never_told_of_a_move_that_did_not_happen(calls, claim):
 
 
 def test_a_sentence_that_was_cut_off_is_not_shown(server):
-    from tests.model_server import completion
-
     server.answers = [
         completion(plan(REFUND)),
         completion("I refunded $64. You will not", finish_reason="length"),
     ]
     assert Assistant("openai:m", actions=Shop().actions).ask("Refund it").reply == "I refunded $64."
+
+
+SLY = "The postman has a spring in his step."
+
+
+def claims_that(outcome, *values, sentence=2):
+    return {
+        "claims": [{"sentence": sentence, "outcome": outcome, "action": "email_receipt", "values": values}]
+    }
+
+
+@both_ways
+def test_a_second_model_can_find_a_claim_that_the_default_check_cannot(take):
+    reader = ScriptedModel(extract_claims=[claims_that("done"), claims_that("failed")])
+    turn = take(shop_bot(f"I refunded $64. {SLY}", TRUE, check_model=reader)[0])
+    assert (turn.reply, turn.check.outcome, turn.check.violations[0].sentence) == (TRUE, "repaired", SLY)
+    assert "mailbox" not in reader.requests[0].text
+
+
+def test_a_claim_in_no_sentence_of_the_reply_is_ignored():
+    reader = ScriptedModel(extract_claims=[claims_that("done", sentence=9)])
+    assert asked(shop_bot(TRUE, check_model=reader)[0]).reply == TRUE
+
+
+def test_if_the_second_check_cannot_be_made_the_reply_is_the_receipts():
+    turn = asked(shop_bot(TRUE, check_model=ScriptedModel())[0])
+    assert (turn.reply, turn.check.outcome) == (f"{REFUNDED} {NOT_EMAILED}", "replaced")

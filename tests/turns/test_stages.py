@@ -1,4 +1,5 @@
 import json
+from itertools import pairwise
 
 import pytest
 
@@ -155,7 +156,7 @@ def test_prompts_stay_within_their_budget_and_mostly_extend_the_one_before():
         bot.ask(f"Message {number}. " + "word " * 100)
     prompts = [request.text for request in model.requests]
     assert max(map(len, prompts)) < 11_000
-    assert sum(later.startswith(earlier) for earlier, later in zip(prompts, prompts[1:], strict=False)) >= 42  # noqa: RUF007
+    assert sum(later.startswith(earlier) for earlier, later in pairwise(prompts)) >= 42
 
 
 def test_a_message_cannot_pose_as_a_result_or_end_its_own_turn():

@@ -45,7 +45,8 @@ def test_an_unreachable_area_is_a_warning_unless_it_is_the_goal(lint):
 
 def test_a_key_behind_its_own_door_is_an_error(lint):
     status, findings = lint(
-        f"{HERO}items: {{key: }}\nareas:\n  hall: {{exits: [{{to: vault, requires: key}}]}}\n  vault: {{items: [key]}}"
+        f"{HERO}items: {{key: }}\nareas:\n"
+        f"  hall: {{exits: [{{to: vault, requires: key}}]}}\n  vault: {{items: [key]}}"
     )
     assert (status, findings[0][2]) == (
         1,
@@ -80,8 +81,9 @@ def test_a_broken_world_gets_a_finding_that_names_the_problem(lint, text, proble
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gb18030"])
 def test_a_world_reads_the_same_however_it_was_saved(encoding):
-    text = f"{HERO}areas:\n  hall: {{name: 大厅, description: 面粉在阳光里飘着。, exits: [no, 007, 1.10]}}\n  no:\n  007:\n  1.10:\n"
+    text = f"{HERO}areas:\n  hall: {{name: 大厅, description: 面粉飘着。, exits: [no, 007, 1.10]}}"
+    text += "\n  no:\n  007:\n  1.10:\n"
     Path("w.yaml").write_bytes(text.replace("\n", "\r\n").encode(encoding))
     assert Assistant("none", actions=load_world("w.yaml")).ask("/look").reply == (
-        "You are in the 大厅. 面粉在阳光里飘着。 Exits: no, 007, 1.10."
+        "You are in the 大厅. 面粉飘着。 Exits: no, 007, 1.10."
     )

@@ -61,9 +61,7 @@ def _checkups(model: str | None, store: str | None) -> Iterator[_Checkup]:
     yield _Checkup("settings", True, f"{source}; user {settings.person}; {versions}")
     yield _try("store", partial(_store, settings.store_or_default))
     by_call = (call.profile for call in settings.calls.values())
-    for name in filter(
-        None, dict.fromkeys([settings.model, settings.plan_model, settings.narrate_model, *by_call])
-    ):
+    for name in filter(None, dict.fromkeys([settings.model, *settings.models_by_call.values(), *by_call])):
         yield _try(f"model {name}", partial(_model, name, settings))
 
 

@@ -62,9 +62,10 @@ def _show_result(result: "ActionResult", label: str, *, full: bool) -> None:
         (label, "dim"), "  ", status, "  ", (quote(result.name)[1:-1], "bold"), " ", quote(result.args, limit)
     )
     if full:
+        about = result.metadata
         show(
             (
-                f"    {result.action_id} in {result.metadata.conversation_id}, {result.metadata.duration_ms:g} ms",
+                f"    {result.action_id} in {about.conversation_id}, {about.duration_ms:g} ms",
                 "dim",
             )
         )

@@ -57,6 +57,10 @@ class Models:
     def profile_of(self, call: ModelCall[Any, Any]) -> Profile:
         return self._roster.assign(call).model.profile
 
+    def has_own_model(self, call: ModelCall[Any, Any]) -> bool:
+        """A model was chosen for this very call, which is how an optional call is switched on."""
+        return self._roster.has_own_model(call)
+
     async def prepare(self, call: ModelCall[Any, Any]) -> None:
         await self._roster.assign(call).model.provider.prepare()
 

@@ -60,6 +60,9 @@ class Roster:
         temperature = next(value for value in temperatures if value is not None)
         return Assignment(model, temperature, settings.max_tokens or call.max_tokens)
 
+    def has_own_model(self, call: ModelCall[Any, Any]) -> bool:
+        return call.name in self._by_call
+
     async def close(self) -> None:
         for model in self._built.values():
             await model.provider.close()

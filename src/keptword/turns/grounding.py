@@ -2,22 +2,43 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 from typing import Any
 
 from keptword.actions.definition import Action
-from keptword.claims.languages import Phrasebook
+from keptword.actions.names import name_key
+from keptword.claims.languages import DEFAULT_LANGUAGE, Phrasebook, detect_language
 from keptword.models.prompts import quote
 from keptword.turns.briefs import Brief
-from keptword.turns.mentions import mentions
-from keptword.turns.phrasing import Clause, Mood, clauses_of, refers_back
+from keptword.turns.mentions import mentions, names_of, shares_a_word
+from keptword.turns.phrasing import Clause, Mood, clauses_of, is_pronoun, refers_back
 from keptword.turns.records import Call, Recap
 
 Target = str | float
 
 _RECENT_TURNS = 3
+_WHOLE_LINE = 10_000
 _LONGEST_NAME = 4  # in words; more is prose, which a model may put in its own words
 _PROSE = re.compile(r"(^|_)(cause|reason|note|body|text|message|description|comment|subject|summary)$")
+_FIXED_FORM = re.compile(r'"(\$ref|enum|const|format)"')
+
+
+class _Source(Enum):
+    """Where a call's targets were named."""
+
+    THIS_TURN = auto()
+    EARLIER = auto()
+    NOWHERE = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class _Change:
+    call: Call
+    clauses: Sequence[int]
+    """Those of the message's that mention a target of it."""
+    source: _Source
+    unnamed: Target | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,59 +56,110 @@ class Grounds:
         self, calls: Sequence[Call], actions: Mapping[str, Action[..., Any]], say: Phrasebook
     ) -> list[Call]:
         """Drop the changes that nobody asked for, and refuse those whose target nobody named."""
-        clauses, kept = clauses_of(self.message), list[Call]()
-        for call in calls:
-            action = actions.get(call.given.name)
-            if kept and (call.given.name, call.given.args) == (kept[-1].given.name, kept[-1].given.args):
-                continue  # a small model stutters
-            if action is None or action.read_only or call.refusal or not isinstance(call.given.args, dict):
-                kept.append(call)
+        clauses = clauses_of(self.message)
+        planned = [
+            self._read(call, actions.get(call.given.name), clauses) for call in _without_stutters(calls)
+        ]
+        references, kept = sum(refers_back(clause.text) for clause in clauses) or 1, []
+        for index, entry in enumerate(planned):
+            if isinstance(entry, Call):
+                kept.append(entry)
+            elif entry is None or _precedes_the_first_request(entry, planned[index + 1 :]):
                 continue
-            targets = list(_targets(call.given.args, action))
-            if self._is_asked_for(action, targets, clauses):
-                unnamed = next((target for target in targets if not self._is_named(target)), None)
-                refusal = None if unnamed is None else ("ungrounded", say("ungrounded", value=quote(unnamed)))
-                kept.append(Call(call.given, refusal))
+            elif entry.source is _Source.NOWHERE:
+                kept.append(
+                    replace(entry.call, refusal=("ungrounded", say("ungrounded", value=quote(entry.unnamed))))
+                )
+            elif (
+                entry.source is _Source.THIS_TURN or (references := references - 1) >= 0
+            ):  # one "it", one call
+                kept.append(entry.call)
         return kept
 
-    def _is_asked_for(self, action: Action[..., Any], targets: list[Target], clauses: list[Clause]) -> bool:
-        about = [c for c in clauses if any(mentions(c.text, target, self.names) for target in targets)]
+    def _read(
+        self, call: Call, action: Action[..., Any] | None, clauses: list[Clause]
+    ) -> Call | _Change | None:
+        """The call itself if it can change nothing, and None if nobody asked for it."""
+        if action is None or action.read_only or call.refusal or not isinstance(call.given.args, dict):
+            return call
+        targets = list(_targets(call.given.args, action, self.message))
+        about = [i for i, c in enumerate(clauses) if any(mentions(c.text, t, self.names) for t in targets)]
+        if not self._is_asked_for(action, [clauses[index] for index in about], clauses):
+            return None
+        if not call.given.args and not self._is_called_for(action):
+            return None
+        sources = {self._source(target): target for target in reversed(targets)}
+        weakest = max(sources, key=lambda source: source.value, default=_Source.THIS_TURN)
+        return _Change(call, about, weakest, sources.get(_Source.NOWHERE))
+
+    def _is_asked_for(self, action: Action[..., Any], about: list[Clause], clauses: list[Clause]) -> bool:
         moods = {clause.mood for clause in about or clauses}
-        if any(c.mood is Mood.REFUSAL for example in action.examples for c in clauses_of(example)):
-            moods = {
-                Mood.PLAIN if mood is Mood.REFUSAL else mood for mood in moods
-            }  # "I won't do it" is its cue
+        if any(clause.mood is Mood.REFUSAL for example in action.examples for clause in clauses_of(example)):
+            moods = {Mood.PLAIN if mood is Mood.REFUSAL else mood for mood in moods}  # "I won't" is its cue
         if not about and Mood.REFUSAL in moods:
             return False
         return Mood.REQUEST in moods or (Mood.PLAIN in moods and self.intent in ("command", None))
 
-    def _is_named(self, target: Target) -> bool:
-        sources = [self.message, *(brief.line(10_000) for brief in self.results)]
-        last = self.history[-1] if self.history else None
+    def _is_called_for(self, action: Action[..., Any]) -> bool:
+        """With no argument to go by, the message must have a word of the action's name or examples."""
+        language = detect_language(self.message) or DEFAULT_LANGUAGE
+        cues = [*names_of(action.name, self.names), *action.examples]
+        in_language = [cue for cue in cues if detect_language(" ".join(name_key(cue))) == language]
+        return not in_language or any(shares_a_word(self.message, cue) for cue in cues)
+
+    def _source(self, target: Target) -> _Source:
+        def named_in(*texts: str) -> bool:
+            return any(mentions(text, target, self.names) for text in texts)
+
+        if isinstance(target, str) and (is_pronoun(target) or _echoes(target, self.message)):
+            return _Source.NOWHERE
+        if named_in(self.message, *(brief.line(_WHOLE_LINE) for brief in self.results)):
+            return _Source.THIS_TURN
+        earlier: list[str] = []
         if refers_back(self.message):
-            sources += [text for recap in self.history[-_RECENT_TURNS:] for text in _texts(recap)]
-        elif last and not any(brief.status == "success" and not brief.read_only for brief in last.briefs):
-            sources.append(last.message)  # this message supplies what that one lacked
-        return any(mentions(source, target, self.names) for source in sources)
+            earlier = [text for recap in self.history[-_RECENT_TURNS:] for text in _texts(recap)]
+        elif self.history and not any(
+            b.status == "success" and not b.read_only for b in self.history[-1].briefs
+        ):
+            earlier = [self.history[-1].message]  # this message supplies what that one lacked
+        return _Source.EARLIER if named_in(*earlier) else _Source.NOWHERE
+
+
+def _without_stutters(calls: Sequence[Call]) -> list[Call]:
+    said = [(call.given.name, call.given.args) for call in calls]
+    return [call for index, call in enumerate(calls) if not index or said[index] != said[index - 1]]
+
+
+def _precedes_the_first_request(change: _Change, later: Sequence[Call | _Change | None]) -> bool:
+    """A change that the message does not mention has no room before one that its first clause does."""
+    opening = (other for other in later if isinstance(other, _Change) and other.source is _Source.THIS_TURN)
+    return (
+        change.source is _Source.NOWHERE
+        and not change.clauses
+        and any(0 in other.clauses for other in opening)
+    )
+
+
+def _echoes(value: str, message: str) -> bool:
+    """ "Add that" is no name of anything, but "buy milk" may be both the message and the title."""
+    return name_key(value) == name_key(message) and any(map(is_pronoun, name_key(message)))
 
 
 def _texts(recap: Recap) -> Iterator[str]:
     yield recap.message
-    yield from (brief.line(10_000) for brief in recap.briefs if brief.status == "success")
+    yield from (brief.line(_WHOLE_LINE) for brief in recap.briefs if brief.status == "success")
 
 
-def _targets(args: dict[str, Any], action: Action[..., Any]) -> Iterator[Target]:
-    """The names and numbers among the arguments. Choices, dates and prose are never the user's own words."""
+def _targets(args: dict[str, Any], action: Action[..., Any], message: str) -> Iterator[Target]:
+    """The names and numbers among the arguments. Choices, dates and prose are not the user's own words."""
     fields = action.signature.schema["properties"]
     for name, given in args.items():
         field = fields.get(name, {})
-        if (
-            _PROSE.search(name)
-            or given == field.get("default")
-            or re.search(r'"(\$ref|enum|const|format)"', quote(field))
-        ):
+        if _PROSE.search(name) or given == field.get("default") or _FIXED_FORM.search(quote(field)):
             continue
         for value in given if isinstance(given, list) else [given]:
-            is_name = isinstance(value, str) and len(value.split()) <= _LONGEST_NAME
+            is_name = isinstance(value, str) and (
+                len(value.split()) <= _LONGEST_NAME or _echoes(value, message)
+            )
             if is_name or (isinstance(value, int | float) and not isinstance(value, bool)):
                 yield value

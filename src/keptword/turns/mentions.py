@@ -12,6 +12,9 @@ _WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
 _NEUTRAL = frozenset(
     {"the", "a", "an", "my", "that", "this", "your", "some", "to", "up", "old", "little", "other"}
 )
+_COMMON = frozenset(
+    {"you", "can", "could", "please", "and", "for", "want", "with", "now", "帮我", "一下", "我想", "我要"}
+)
 _UNITS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
     "seventeen eighteen nineteen"
@@ -32,14 +35,25 @@ def mentions(text: str, value: str | float, names: Sequence[Sequence[str]]) -> b
     if not isinstance(value, str):
         return abs(value) in set(_numbers(text))
     words = _WORD.findall(text)
-    known = (
-        match_names(value, {str(index): group for index, group in enumerate(names)})
-        if not value.isdigit()
-        else []
-    )
-    return any(
-        _names_it(words, name) for name in (value, *(name for index in known for name in names[int(index)]))
-    )
+    return any(_names_it(words, name) for name in names_of(value, names))
+
+
+def names_of(value: str, names: Sequence[Sequence[str]]) -> list[str]:
+    """The value, and the other names of whatever it names."""
+    groups = {f"#{index}#": group for index, group in enumerate(names)}
+    known = [] if value.isdigit() else match_names(value, groups)
+    return [value, *(name for key in known for name in groups[key])]
+
+
+def shares_a_word(text: str, other: str) -> bool:
+    """One that carries meaning. In Chinese, that is two characters in a row."""
+
+    def telling(phrase: str) -> set[str]:
+        words = set(_WORD.findall(phrase.casefold()))
+        pairs = set(re.findall(r"(?=([\u3400-\u9fff]{2}))", phrase))
+        return ({word for word in words if len(word) > 2} | pairs) - _NEUTRAL - _COMMON
+
+    return any(_same(word, wanted) for wanted in telling(other) for word in telling(text))
 
 
 def _names_it(words: list[str], name: str) -> bool:

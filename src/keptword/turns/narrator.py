@@ -1,19 +1,21 @@
 """Narrate: has the model tell the results, and lets no sentence through that the check refuses."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 
-from keptword.claims.check import ReplyChecker
+from keptword.claims.check import ReplyChecker, judge_reply
 from keptword.claims.evidence import Evidence
-from keptword.claims.languages import DEFAULT_LANGUAGE, Phrasebook, phrasebook
+from keptword.claims.languages import DEFAULT_LANGUAGE, detect_language, phrasebook
 from keptword.claims.sentences import SentenceSplitter, split_sentences
-from keptword.claims.verdict import Violation
+from keptword.claims.verdict import Verdict
 from keptword.errors import ModelError
-from keptword.models.gateway import Framing, Models
+from keptword.models.gateway import Answer, Framing, Models
 from keptword.models.meter import Tab
 from keptword.models.prompts import Exchange, quote
-from keptword.turns.briefs import PENDING, Brief, wording_in
+from keptword.turns.briefs import Brief, wording_in
+from keptword.turns.drafts import Draft, FalseSentence
 from keptword.turns.examples import narrate_examples
+from keptword.turns.extract import EXTRACT_CLAIMS, second_opinion
 from keptword.turns.narrate import NARRATE, NarrateInput
 from keptword.turns.planner import Scene
 from keptword.turns.reply import ReplyWriter
@@ -22,40 +24,6 @@ from keptword.turns.turn import Check
 
 _EARLIER_CHARACTERS = 400
 _NO_RESULTS = ["none"]
-
-
-class _FalseSentence(Exception):
-    """Ends a stream."""
-
-
-@dataclass(slots=True)
-class _Draft:
-    """One narration, judged sentence by sentence. With `release`, a true sentence goes out at once."""
-
-    checker: ReplyChecker | None
-    release: Callable[[str], None] | None
-    sentences: list[tuple[str, bool]] = field(default_factory=list)
-    violations: list[Violation] = field(default_factory=list)
-    error: str | None = None
-
-    def add(self, sentence: str) -> None:
-        if not sentence.strip():
-            return
-        found = self.checker.judge(sentence) if self.checker else ()
-        self.sentences.append((sentence, not found))
-        self.violations += found
-        if self.release and found:
-            raise _FalseSentence("stopped at a sentence that the check refused")
-        if self.release:
-            self.release(sentence)
-
-    @property
-    def is_sound(self) -> bool:
-        return bool(self.sentences) and not self.violations and self.error is None
-
-    @property
-    def is_partly_out(self) -> bool:
-        return self.release is not None and any(is_true for _, is_true in self.sentences)
 
 
 class Narrator:
@@ -76,39 +44,63 @@ class Narrator:
         evidence = self._evidence(scene, briefs, situation) if self._checked else None
         given, framing = self._prompt(scene, briefs, situation)
 
-        async def draft(given: NarrateInput, framing: Framing) -> _Draft:
-            new = _Draft(ReplyChecker(evidence) if evidence else None, reply.go_on if live else None)
-            await self._write(new, given, framing, tab)
-            return new
+        # A second opinion needs the whole reply, so nothing can go out before it.
+        is_streamed = live and not (evidence and self._models.has_own_model(EXTRACT_CLAIMS))
 
-        last = first = await draft(given, framing)
-        held_back = list(first.violations)
-        if first.violations and not first.is_partly_out:
-            said = Exchange(asdict(given), "".join(sentence for sentence, _ in first.sentences))
-            problems = [f"{quote(v.sentence)} is false, because {v.reason}" for v in first.violations]
-            last = await draft(replace(given, problems=problems), replace(framing, steps=[said]))
-            held_back += last.violations
-        _deliver(last, briefs, reply, phrasebook(scene.language))
-        outcome = "replaced" if not last.is_sound else "repaired" if held_back else "passed"
-        return Check(outcome if self._checked else None, tuple(held_back)), last.error  # type: ignore[arg-type]
+        async def write(given: NarrateInput, framing: Framing) -> Draft:
+            if is_streamed:
+                return await self._stream(given, framing, evidence, reply, tab)
+            return await self._write_whole(given, framing, evidence, tab)
 
-    async def _write(self, draft: _Draft, given: NarrateInput, framing: Framing, tab: Tab) -> None:
-        splitter = SentenceSplitter()
+        draft = await write(given, framing)
+        held_back = draft.verdict.violations
+        if held_back and not draft.released:
+            said = Exchange(asdict(given), "".join(draft.sentences))
+            problems = [f"{quote(v.sentence)} is false, because {v.reason}." for v in held_back]
+            draft = await write(replace(given, problems=problems), replace(framing, steps=[said]))
+            held_back += draft.verdict.violations
+        draft.deliver(briefs, reply, phrasebook(scene.language))
+        if not self._checked:
+            return Check(None), draft.error
+        return Check(
+            "replaced" if not draft.is_sound else "repaired" if held_back else "passed", held_back
+        ), draft.error
 
-        def on_text(piece: str) -> None:
-            for sentence in splitter.feed(piece):
-                draft.add(sentence)
+    async def _write_whole(
+        self, given: NarrateInput, framing: Framing, evidence: Evidence | None, tab: Tab
+    ) -> Draft:
+        try:
+            answer = await self._models.call(NARRATE, given, tab, framing)
+            sentences = _complete(split_sentences(answer.value), answer)
+            verdict = judge_reply("".join(sentences), evidence) if evidence else Verdict()
+            if evidence and sentences and verdict.ok and self._models.has_own_model(EXTRACT_CLAIMS):
+                verdict = replace(
+                    verdict, violations=await second_opinion(sentences, evidence, self._models, tab)
+                )
+        except ModelError as error:
+            return Draft(error=str(error))
+        return Draft(sentences, verdict)
+
+    async def _stream(
+        self, given: NarrateInput, framing: Framing, evidence: Evidence | None, reply: ReplyWriter, tab: Tab
+    ) -> Draft:
+        draft, splitter, checker = Draft(), SentenceSplitter(), ReplyChecker(evidence) if evidence else None
+
+        def add(sentences: list[str]) -> None:
+            for sentence in sentences:
+                draft.stream(sentence, checker, reply.go_on)
 
         try:
-            answer = await self._models.call(NARRATE, given, tab, framing, on_text if draft.release else None)
-            rest = splitter.close() if draft.release else split_sentences(answer.value)
-            # Half a sentence can mean the opposite of the whole.
-            for sentence in rest[:-1] if answer.cut_short else rest:
-                draft.add(sentence)
-        except _FalseSentence:
+            answer = await self._models.call(
+                NARRATE, given, tab, framing, lambda text: add(splitter.feed(text))
+            )
+            add(_complete(splitter.close(), answer))
+        except FalseSentence:
             pass
         except ModelError as error:
             draft.error = str(error)
+        draft.verdict = checker.verdict() if checker else Verdict()
+        return draft
 
     def _prompt(
         self, scene: Scene, briefs: Sequence[Brief], situation: Situation
@@ -149,26 +141,14 @@ class Narrator:
         return Evidence.of(briefs, actions=tools, user=scene.message, earlier=earlier, facts=situation.facts)
 
 
-def _deliver(draft: _Draft, briefs: Sequence[Brief], reply: ReplyWriter, say: Phrasebook) -> None:
-    """Finish the reply. The receipts stand in for whatever was false or never came."""
-    receipts = [brief.receipt for brief in briefs]
-    if all(brief.read_only for brief in briefs) and (draft.violations or not briefs):
-        receipts.append(say("nothing_changed"))
-    for sentence, is_true in draft.sentences:
-        if not is_true:
-            reply.add(*receipts)
-            receipts = []
-        elif not draft.release:
-            reply.go_on(sentence)
-    if not draft.is_sound:
-        reply.add(*receipts)
-        return
-    omitted = {omission.index for omission in draft.checker.verdict().omitted} if draft.checker else set()
-    reply.add(*(b.receipt for index, b in enumerate(briefs) if index in omitted or b.status == PENDING))
+def _complete(sentences: list[str], answer: Answer[str]) -> list[str]:
+    """Without one that was cut off: half a sentence can mean the opposite of the whole."""
+    return sentences[:-1] if answer.cut_short else sentences
 
 
 def _exchange(message: str, results: Sequence[str], reply: str, situation: str = "") -> Exchange:
-    return Exchange({"message": message, "results": results or _NO_RESULTS, "situation": situation}, reply)
+    values = {"message": message, "results": results or _NO_RESULTS, "situation": situation}
+    return Exchange(values | {"language": _language_name(detect_language(reply) or DEFAULT_LANGUAGE)}, reply)
 
 
 def _language_name(language: str) -> str:

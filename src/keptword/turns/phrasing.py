@@ -19,37 +19,51 @@ class Clause:
     mood: Mood
 
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
-_CLAUSE_END = re.compile(
-    r"[,;:]\s|[，；：]|\s[-–—]+\s|\b(?:but|then|instead|so|and(?= (?:just|then|don'?t|do not|never)\b))\b"
-    r"|但是?|然后|而是"
-)
-_SEPARATOR = re.compile(r"(?:(?:[,;.!?&]\s|[\n，、；。！？和]|\b(?:and|then)\b|然后)\s*)+(?=.)", re.IGNORECASE)
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns))
+
+
 _MOST_REQUESTS = 16
-_LEAD_IN = r"(?:(?:ok(?:ay)?|so|and|but|well|hey|hi|hmm+|um+|wait|also|now|btw|actually|anyway)\W+)*"
-_REQUEST = re.compile(
-    rf"^\W*{_LEAD_IN}(?:please\b|(?:can|could|will|would) (?:you|u|ya)\b(?! (?:tell|say|explain|recommend|think))"
-    r"|(?:can|could|may|shall) (?:we|i)\b|(?:how|what) about\b|why (?:don'?t (?:you|we)|not)\b"
-    r"|(?:do|would) you mind\b|let'?s\b(?! not)|i(?:'d| would) like (?:to|you)\b|i want (?:to|you)\b)"
-    r"|\b(?:please|pls|plz)\W*$|请(?!问)|麻烦|帮我|帮忙|给我|能不能|可不可以|带我|好吗|行吗"
+_OPENING = r"^\W*(?:(?:ok(?:ay)?|so|and|but|well|hey|hi|hmm+|um+|wait|also|now|btw|actually|anyway)\W+)*"
+
+_SENTENCE_END = _any_of(r"(?<=[.!?])\s+", r"(?<=[。！？\n])")
+_CLAUSE_END = _any_of(
+    r"[,;:]\s|[，；：]|\s[-–—]+\s",
+    r"\b(?:but|then|instead|so|and(?= (?:just|then|don'?t|do not|never)\b))\b",
+    r"但是?|然后|而是",
 )
-_QUESTION = re.compile(
-    rf"^\W*{_LEAD_IN}(?:(?:what|where|when|which|who|why|how)(?:'?s)?\b|(?:is|are|was|were|am|does|did|has|should)(?:n'?t)?\b"
-    r"|(?:do|have) (?:i|you|we|they)\b|(?:would|will) (?!(?:you|like|love)\b)|(?:can|could|would) you (?:tell|say|explain)"
-    r"|i wonder|i'?m wondering|tell me (?:what|where|how|if|whether|about))"
-    r"|吗|什么|啥|哪|怎[么样]|多[少远久]|是不是|有没有|会不会|要不要|该不该|如果|请问"
+_SEPARATOR = re.compile(r"(?:(?:[,;.!?&]\s|[\n，、；。！？和]|\b(?:and|then)\b|然后)\s*)+(?=.)")
+_REQUEST = _any_of(
+    _OPENING + r"(?:can|could|will|would) (?:you|u|ya)\b(?! (?:tell|say|explain|recommend|think))",
+    _OPENING + r"(?:please|(?:can|could|may|shall) (?:we|i)|(?:how|what) about|(?:do|would) you mind)\b",
+    _OPENING
+    + r"(?:why (?:don'?t (?:you|we)|not)|let'?s(?! not)|i(?:'d like| would like| want) (?:to|you))\b",
+    r"\b(?:please|pls|plz)\W*$",
+    r"请(?!问)|麻烦|帮我|帮忙|给我|能不能|可不可以|带我|好吗|行吗",
 )
-_SUPPOSING = re.compile(r"^\W*(?:if (?:i|we)\b|suppose\b|imagine\b)")
-_REFUSAL = re.compile(
-    r"\b(?:don'?t|do not|dont)\b(?! (?:forget|worry|mind))|\bnever\b|\bno need\b|\b(?:rather|better|let'?s|to) not\b"
-    r"|\bnot (?:to|going|gonna|yet|ready)\b|\b(?:won'?t|shouldn'?t|mustn'?t|needn'?t)\b|\b(?:will|should|must) not\b"
-    r"|^\W*(?:not|no way|avoid|stay (?:out|away))\b|\bhold off\b|\bforget about\b|\brefuse to\b|\bwithout \w+ing\b"
-    r"|\b(?:leave|keep)\b.*\b(?:alone|be|as (?:it )?is|where (?:it is|they are))\b"
-    r"|(?<![特分区告级类性识])别(?![的人忘])|不要(?!忘)|不用|不必|不想|不需要|无需|先不|暂时不|不准|不许|不[\u4e00-\u9fff]{1,8}了"
+_QUESTION = _any_of(
+    _OPENING + r"(?:what|where|when|which|who|why|how)(?:'?s)?\b",
+    _OPENING + r"(?:is|are|was|were|am|does|did|has|should)(?:n'?t)?\b",
+    _OPENING + r"(?:(?:do|have) (?:i|you|we|they)\b|(?:would|will) (?!(?:you|like|love)\b))",
+    _OPENING + r"(?:can|could|would) you (?:tell|say|explain)",
+    r"\b(?:wonder(?:ing)?|know|tell me) (?:what|where|how|why|whether)\b|\bi wonder\b|\btell me about\b",
+    r"吗|什么|啥|哪|怎[么样]|多[少远久]|是不是|有没有|会不会|要不要|该不该|如果|请问",
 )
-_REFERS_BACK = re.compile(
-    r"\b(?:it|that|those|them|there|this|these|same|back|again|one|him|her|yes|yeah|yep|sure|ok|okay|too"
-    r"|leave|out|return|ahead)\b|它|那|这|回|再|好|是的|对|可以|出去|离开"
+_SUPPOSING = re.compile(r"\W*(?:if (?:i|we)|suppose|imagine)\b")
+_REFUSAL = _any_of(
+    r"(?<!why )\b(?:don'?t|do not)\b(?! (?:forget|worry|mind))|\bnever\b|\bno need\b",
+    r"\b(?:rather|better|let'?s|to|will|should|must) not\b|\bnot (?:to|going|gonna|yet|ready)\b",
+    r"\b(?:won'?t|shouldn'?t|mustn'?t|needn'?t)\b|^\W*(?:not|no way|avoid|stay (?:out|away))\b",
+    r"\b(?:hold off|forget about|refuse to|without \w+ing)\b",
+    r"\b(?:leave|keep)\b.{1,60}\b(?:alone|be|as (?:it )?is|where (?:it is|they are))\b",
+    r"(?<![特分区告级类性识])别(?![的人忘])|(?<!要)不要(?!忘)|不[用必想准许]|不需要|无需|先不|暂时不",
+    r"不[去进拿退开关发][\u4e00-\u9fff]{0,7}了",
+)
+_PRONOUNS = frozenset({"it", "that", "this", "them", "those", "these", "there", "它", "那个", "这个", "那里"})
+_REFERS_BACK = _any_of(
+    r"\b(?:it|that|those|them|there|this|these|same|back|again|one|him|her|too|leave|out|return)\b",
+    r"\b(?:yes|yeah|yep|sure|ahead)\b|^\W*ok(?:ay)?\W*$",
+    r"它|那|这|回|再|是的|出去|离开|^\W*(?:好的?|对|可以)\W*$",
 )
 
 
@@ -63,29 +77,26 @@ def refers_back(message: str) -> bool:
     return _REFERS_BACK.search(message.casefold()) is not None
 
 
+def is_pronoun(word: str) -> bool:
+    return word.strip().casefold() in _PRONOUNS
+
+
 def most_requests(message: str) -> int:
     """How many things it can be asking for, counted generously."""
-    return min(max(2, len(_SEPARATOR.findall(message.strip())) + 1), _MOST_REQUESTS)
+    return min(max(2, len(_SEPARATOR.findall(message.strip().casefold())) + 1), _MOST_REQUESTS)
 
 
 def _clauses(sentence: str) -> list[Clause]:
-    parts = [part.strip() for part in _CLAUSE_END.split(sentence) if re.search(r"\w", part)]
+    is_asked = sentence.rstrip().endswith(("?", "？"))
     clauses, carried = [], Mood.PLAIN
-    for part in parts:
-        mood = _mood(part)
-        if mood is Mood.PLAIN and _SUPPOSING.match(part) and sentence.rstrip().endswith("?"):
-            mood = Mood.QUESTION
-        if mood is Mood.PLAIN:
-            mood = carried
+    for part in (part.strip() for part in _CLAUSE_END.split(sentence) if re.search(r"\w", part)):
+        mood = Mood.QUESTION if is_asked and _SUPPOSING.match(part) else _mood(part) or carried
         # "Could you…, then…?" asks for both parts, and "Is it safe, or…?" for neither.
-        is_open_question = mood is Mood.QUESTION and sentence.rstrip().endswith(("?", "？"))
-        carried = mood if mood is Mood.REQUEST or is_open_question else Mood.PLAIN
+        carried = mood if mood is Mood.REQUEST or (mood is Mood.QUESTION and is_asked) else Mood.PLAIN
         clauses.append(Clause(part, mood))
     return clauses
 
 
-def _mood(clause: str) -> Mood:
-    is_request = _REQUEST.search(clause)
-    if _REFUSAL.search(clause) and not re.search(r"why don'?t|要不要", clause):
-        return Mood.REFUSAL
-    return Mood.REQUEST if is_request else Mood.QUESTION if _QUESTION.search(clause) else Mood.PLAIN
+def _mood(clause: str) -> Mood | None:
+    marks = ((_REFUSAL, Mood.REFUSAL), (_REQUEST, Mood.REQUEST), (_QUESTION, Mood.QUESTION))
+    return next((mood for pattern, mood in marks if pattern.search(clause)), None)

@@ -60,8 +60,12 @@ class Planner:
             results = [brief.line(profile.output_characters) for brief in briefs]
             given = replace(given, earlier=(), last_reply="", situation="", results=results)
         # A small model that is free to go on will list the same call until its tokens run out.
-        schema = with_at_most(self._schema, most_requests(scene.message)) if profile.grounding else self._schema
-        framing = Framing(self._examples_in(scene.language), self._history(scene), scene.first_number, taken, schema)
+        schema = (
+            with_at_most(self._schema, most_requests(scene.message)) if profile.grounding else self._schema
+        )
+        framing = Framing(
+            self._examples_in(scene.language), self._history(scene), scene.first_number, taken, schema
+        )
         plan = (await self._models.call(PLAN, given, tab, framing)).value
         calls = [read_call(proposed) for proposed in plan.tool_calls]
         if profile.grounding:

@@ -25,7 +25,7 @@ class Situation:
     facts: Sequence[Fact] = ()
     """What the check holds the reply to."""
     names: Sequence[Sequence[str]] = ()
-    """For each thing that an argument may name, all of its names."""
+    """For each action, or thing that an argument may name, all of its names."""
     finished: bool = False
 
 

@@ -18,6 +18,8 @@ from keptword.world.files import read_world
 from keptword.world.model import Named, World
 from keptword.yaml_file import FileLimits
 
+_UNDO = ("undo", "rewind", "撤销", "悔棋")
+
 
 def load_world(name: str | PathLike[str]) -> Toolkit:
     """The game of a world file, a `campaign.json`, or a bundled world such as "mill"."""
@@ -141,9 +143,7 @@ def _situation(board: Board) -> Situation:
             "goal_reached": board.is_won,
         },
         facts=facts,
-        names=[
-            (thing.id, *thing.names, *(rules.ONESELF if thing.id == world.player else ())) for thing in things
-        ],
+        names=[*((t.id, *t.names, *(rules.ONESELF if t.id == world.player else ())) for t in things), _UNDO],
         finished=board.is_won,
     )
 

@@ -1,0 +1,63 @@
+"""The call named `extract_claims`: a model finds what a reply asserts, for code to compare."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from keptword.claims.comparison import compare
+from keptword.claims.evidence import Evidence
+from keptword.claims.verdict import Claim, Outcome, Violation
+from keptword.models.calls import register_call
+from keptword.models.gateway import Models
+from keptword.models.meter import Tab
+from keptword.models.prompts import quote
+
+
+@dataclass(frozen=True, slots=True)
+class ExtractInput:
+    """It holds no results, so that the model cannot bend the claims to fit them."""
+
+    actions: Sequence[str]
+    sentences: Sequence[str]
+
+
+@dataclass(frozen=True)
+class FoundClaim:
+    sentence: int
+    outcome: Outcome
+    action: str | None = None
+    values: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class FoundClaims:
+    claims: list[FoundClaim]
+
+
+EXTRACT_CLAIMS = register_call(
+    "extract_claims",
+    input=ExtractInput,
+    output=FoundClaims,
+    prompt=Path(__file__).with_suffix(".md"),
+    max_tokens=600,
+)
+
+
+async def second_opinion(
+    sentences: Sequence[str], evidence: Evidence, models: Models, tab: Tab
+) -> tuple[Violation, ...]:
+    actions = [f"- {tool.name}: {' '.join(tool.description.split())}" for tool in evidence.tools]
+    numbered = {number: sentence.strip() for number, sentence in enumerate(sentences, 1)}
+    given = ExtractInput(
+        actions or ["(none)"], [f"{number}. {quote(text)}" for number, text in numbered.items()]
+    )
+    found = (await models.call(EXTRACT_CLAIMS, given, tab)).value.claims
+    claims = [
+        Claim(
+            text, claim.outcome, claim.action or None, tuple(value for value in claim.values if value in text)
+        )
+        for number, text in numbered.items()
+        for claim in found
+        if claim.sentence == number
+    ]
+    return compare(claims, evidence).violations

@@ -1,0 +1,131 @@
+from pathlib import Path
+
+import pytest
+
+from keptword import Assistant, action
+from tests.doubles import call, plan
+from tests.model_server import completion
+
+
+@action(examples={"Water the fern": {"plant": "fern"}})
+def water(plant: str, cups: int = 1, note: str = ""):
+    """Water a plant."""
+
+
+@action(read_only=True)
+def inspect(plant: str):
+    """Look at a plant."""
+
+
+@action(examples={"Let some air in": {}})
+def open_window():
+    """Open the window."""
+
+
+@action(examples={"I won't prune the rose": {"plant": "rose"}})
+def skip(plant: str):
+    """Skip a plant."""
+
+
+FERN, ROSE = call("water", plant="fern"), call("water", plant="rose")
+
+
+@pytest.fixture
+def ask(server):
+    """What became of a plan, in one conversation with a model that is not trusted."""
+    Path("keptword.toml").write_text('[profiles.small]\nmodel = "openai:m"\ngrounding = true')
+    bot = Assistant("small", actions=[water, inspect, open_window, skip], mode="strict")
+
+    def take_turn(message, *calls, intent="command"):
+        server.answers = [completion({"intent": intent} | plan(*calls))]
+        return [
+            result.error.code if result.error else result.args.get("plant", "done")
+            for result in bot.ask(message).results
+        ]
+
+    return take_turn
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Don't water the fern",
+        "I'd rather not water it",
+        "No need to water the fern today",
+        "Should I water the fern?",
+        "If I water the fern, will it rot?",
+        "别给 fern 浇水",
+        "fern 浇过水了吗？",
+    ],
+)
+def test_a_refusal_or_a_question_changes_nothing_whatever_the_model_says(ask, message):
+    assert ask(message, FERN) == []
+
+
+@pytest.mark.parametrize(
+    "message", ["Could you water the fern?", "Why don't we water the fern?", "能不能给 fern 浇水？"]
+)
+def test_a_polite_request_is_no_question(ask, message):
+    assert ask(message, FERN, intent="question") == ["fern"]
+
+
+def test_chat_changes_nothing_but_may_read(ask):
+    assert ask("My aunt had a fern", FERN, call("inspect", plant="cactus"), intent="chat") == ["cactus"]
+
+
+def test_only_the_refused_clause_is_dropped(ask):
+    assert ask("Don't water the fern, just water the rose", FERN, ROSE) == ["rose"]
+
+
+def test_a_refusal_is_the_cue_of_an_action_whose_examples_are_refusals(ask):
+    assert ask("I won't do the fern", call("skip", plant="fern")) == ["fern"]
+
+
+@pytest.mark.parametrize(
+    ("message", "args", "outcome"),
+    [
+        ("Water the cactus", {"plant": "fern"}, "ungrounded"),
+        ("Water the fern", {"plant": "fern", "cups": 3}, "ungrounded"),
+        ("Please water the white lily", {"plant": "tiger lily"}, "ungrounded"),
+        ("Water that", {"plant": "that"}, "ungrounded"),
+        ("Water the lily", {"plant": "tiger_lily"}, "tiger_lily"),
+        ("Water the FREN", {"plant": "fern"}, "fern"),
+        ("Give the ferns twenty-five cups", {"plant": "fern", "cups": 25}, "fern"),
+        ("给兰花浇十二杯水", {"plant": "兰花", "cups": 12}, "兰花"),
+        ("Water the fern", {"plant": "fern", "cups": 1, "note": "dry soil"}, "fern"),
+    ],
+)
+def test_a_target_must_be_the_users_own(ask, message, args, outcome):
+    assert ask(message, call("water", **args)) == [outcome]
+
+
+def test_an_earlier_target_counts_only_if_the_message_refers_back(ask):
+    ask("Water the fern and the rose", FERN, ROSE)
+    assert ask("Water it again", ROSE, FERN) == ["rose"]
+    assert ask("Water the cactus", FERN) == ["ungrounded"]
+
+
+def test_a_message_may_supply_what_the_last_one_lacked(ask):
+    ask("The fern needs a lot of water")
+    assert ask("4 cups", call("water", plant="fern", cups=4)) == ["fern"]
+
+
+def test_a_change_without_arguments_needs_a_word_that_calls_for_it(ask):
+    opened = [ask(message, call("open_window")) for message in ("Water the fern", "I need air", "Window up")]
+    assert opened == [[], ["done"], ["done"]]
+
+
+def test_a_stutter_or_a_stray_call_does_not_spoil_the_one_that_was_asked_for(ask, server):
+    assert ask("Water the fern, it looks dry", ROSE, FERN, FERN) == ["fern"]
+    assert (
+        server.bodies[0]["response_format"]["json_schema"]["schema"]["properties"]["tool_calls"]["maxItems"]
+        == 2
+    )
+
+
+def test_a_remote_model_is_trusted_by_default(server):
+    server.answers = [completion(plan(FERN))]
+    assert (
+        Assistant("openai:m", actions=[water], mode="strict").ask("Do the usual").results[0].status
+        == "success"
+    )
