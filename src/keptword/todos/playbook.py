@@ -17,6 +17,7 @@ from keptword.todos.records import LONGEST_REASON, ActionItem
 from keptword.wiring import Wiring
 
 _MOST_SUGGESTIONS, _MOST_PATTERNS, _MOST_RECENT = 3, 2, 3
+_WORTH_ANSWERING = 0.02  # below this, a streak is in a kind that the person usually does
 _RECURRING = 2  # insights in one area
 _OFF_BY, _TIMED_ITEMS = 1.25, 3
 
@@ -45,7 +46,8 @@ def write_playbook(wiring: Wiring, run: Context, week: bool = False) -> Playbook
     scope: Literal["today", "this_week"] = "this_week" if week else "today"
     with wiring.store.read() as connection:
         person = Person.load(wiring, connection, run.user, run.language)
-        patterns = live_patterns(connection, person.id)[:_MOST_PATTERNS]
+        likely = [one for one in live_patterns(connection, person.id) if one.confidence >= _WORTH_ANSWERING]
+        patterns = likely[:_MOST_PATTERNS]
         examples = [
             item_store.find_item(connection, person.id, one.evidence_item_ids[-1]) for one in patterns
         ]

@@ -49,10 +49,12 @@ def find_patterns(outcomes: Sequence[Outcome], person: Person) -> list[Avoidance
         *rules.slighted_sources(recent, limits),
         *rules.streaks(recent, limits),
     ]
-    return surest_first(_insight(pattern, recent, person) for pattern in _merged(findings, limits.overlap))
+    return surest_first(
+        _insight(pattern, recent, person) for pattern in _merged(findings, recent, limits.overlap)
+    )
 
 
-def _merged(findings: Sequence[Finding], overlap: float) -> list[_Pattern]:
+def _merged(findings: Sequence[Finding], recent: Sequence[Outcome], overlap: float) -> list[_Pattern]:
     """The findings come in the order in which their names apply, and the streaks last."""
 
     def explains(one: Finding, other: Finding) -> bool:
@@ -62,20 +64,31 @@ def _merged(findings: Sequence[Finding], overlap: float) -> list[_Pattern]:
     for finding in findings:
         host = next((one for one in patterns.values() if explains(one.lead, finding)), None)
         namesake = patterns.get(finding.pattern)
-        if host is not None and explains(finding, host.lead):
-            is_first_name = DIMENSIONS.index(finding.dimension) < DIMENSIONS.index(host.lead.dimension)
-            if is_first_name and namesake is None and finding.undone == host.lead.undone:
-                del patterns[host.lead.pattern]
-                patterns[finding.pattern] = _Pattern(
-                    replace(finding, is_streak=False), [host.lead, *host.alike]
-                )
-            elif finding.dimension != host.lead.dimension:
-                host.alike.append(finding)
-        elif host is None and namesake is None:
+        if host is None and namesake is None:
             patterns[finding.pattern] = _Pattern(finding)
-        elif host is None and namesake is not None and _are_peers(namesake.lead, finding):
-            namesake.lead = _joined(namesake.lead, finding)
+        elif host is None:
+            if namesake is not None and _are_peers(namesake.lead, finding):
+                namesake.lead = _joined(namesake.lead, finding)
+        elif namesake is None and _has_prior_name(finding, host.lead, recent):
+            del patterns[host.lead.pattern]
+            lead = replace(finding, is_streak=host.lead.is_streak)
+            patterns[finding.pattern] = _Pattern(lead, [host.lead, *host.alike])
+        elif explains(finding, host.lead):
+            host.alike.append(finding)
     return list(patterns.values())
+
+
+def _has_prior_name(streak: Finding, other: Finding, recent: Sequence[Outcome]) -> bool:
+    """Its name comes first, and its kind is just the other's items, so that nothing tells the two apart."""
+    is_first = DIMENSIONS.index(streak.dimension) < DIMENSIONS.index(other.dimension)
+    return is_first and _of_its_kind(streak, recent).keys() == {outcome.item_id for outcome in other.sample}
+
+
+def _of_its_kind(finding: Finding, recent: Sequence[Outcome]) -> dict[str, Outcome]:
+    alike = (
+        one for one in recent if finding.kinds and set(one.kinds[finding.dimension]) & set(finding.kinds)
+    )
+    return {outcome.item_id: outcome for outcome in (*finding.sample, *alike)}
 
 
 def _are_peers(one: Finding, other: Finding) -> bool:
@@ -111,7 +124,6 @@ def _insight(pattern: _Pattern, recent: Sequence[Outcome], person: Person) -> Av
 
 def _confidence(finding: Finding, recent: Sequence[Outcome]) -> float:
     """From all recent items of the kind: a rule picks its sample for looking bad, which would flatter it."""
-    of_kind = {outcome.item_id: outcome for outcome in finding.sample}
-    of_kind |= {o.item_id: o for o in recent if set(o.kinds[finding.dimension]) & set(finding.kinds)}
+    of_kind = _of_its_kind(finding, recent)
     sureness = confidence(list(of_kind.values()), [o for o in recent if o.item_id not in of_kind])
     return min(sureness, _MOST_FOR_A_STREAK) if finding.is_streak else sureness

@@ -2,7 +2,7 @@
 
 A dozen kinds of item are looked at after every closing, so some rule will fire for almost anyone.
 Confidence therefore weighs two accounts of a kind's items: that the person does them as often as
-their other items, or only a quarter as often. It starts from long odds against the second.
+their other items, or only a fifth as often. It starts from long odds against the second.
 """
 
 from collections.abc import Sequence
@@ -10,8 +10,8 @@ from math import exp, log
 
 from keptword.todos.analysis.outcomes import Outcome
 
-_PRIOR_ODDS = 1 / 100
-_AVOIDED_SHARE = 1 / 4
+_PRIOR_ODDS = 1 / 200
+_AVOIDED_SHARE = 1 / 5
 # Until other items show a person's usual rate, it is taken to be this, as if from so many items.
 _TYPICAL_RATE, _TYPICAL_ITEMS = 0.7, 6
 _MOST = 0.99

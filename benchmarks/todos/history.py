@@ -1,0 +1,68 @@
+"""Do today's list and marking an item take as long with 100,000 items of history as with 100?
+
+python -m benchmarks.todos.history
+"""
+
+import argparse
+import tempfile
+import time
+from datetime import timedelta
+from pathlib import Path
+from statistics import median
+
+from keptword.memory.events import save_events
+from keptword.settings import Settings
+from keptword.store.todo_tables import todo_feedback
+from keptword.testing import FakeClock
+from keptword.todos import Todos, item_store
+from keptword.todos.records import short_id
+from keptword.todos.states import move
+from keptword.wiring import wire
+
+ITEMS_A_DAY, BACKLOG, BATCH = 10, 8, 5000
+
+
+def with_history(store: Path, size: int) -> Todos:
+    """All of it one person's, in their Inbox, with its events and feedback."""
+    wiring = wire(Settings(model="none", user="ana"), store, clock=FakeClock())
+    todos = Todos(wiring)
+    model = [todos.add(f"Open {number}", context="desk", effort="15min") for number in range(BACKLOG)][-1]
+    for start in range(0, size, BATCH):
+        changes = []
+        for number in range(start, min(start + BATCH, size)):
+            at = model.created_at - timedelta(days=(size - number) / ITEMS_A_DAY)
+            item = model.model_copy(update={"id": short_id("item"), "created_at": at, "shown": True})
+            changes.append(move(item, ("done", "done", "skipped", "done", "expired")[number % 5], at))
+        with wiring.store.write() as connection:
+            item_store.add_items(connection, [change.after for change in changes])
+            save_events(connection, [change.event for change in changes])
+            connection.execute(todo_feedback.insert(), [change.feedback.model_dump() for change in changes])
+    return todos
+
+
+def milliseconds(work, *arguments) -> float:
+    start = time.perf_counter()
+    work(*arguments)
+    return (time.perf_counter() - start) * 1000
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--rounds", type=int, default=100)
+    options, sizes = parser.parse_args(), (100, 100_000)
+    with tempfile.TemporaryDirectory() as folder:
+        lists = {size: with_history(Path(folder, f"{size}.db"), size) for size in sizes}
+        times = {name: {size: [] for size in sizes} for name in ("Today's list", "Marking an item")}
+        for _ in range(options.rounds):
+            for size, todos in lists.items():  # in turn, so that a busy moment slows both
+                item = todos.add("One more")
+                times["Today's list"][size].append(milliseconds(todos.today))
+                times["Marking an item"][size].append(milliseconds(todos.done, item))
+    print("| Median | 100 items | 100,000 items | Ratio |\n|---|---|---|---|")
+    for name, by_size in times.items():
+        small, large = (median(by_size[size]) for size in sizes)
+        print(f"| {name} | {small:.1f} ms | {large:.1f} ms | {large / small:.2f} |")
+
+
+if __name__ == "__main__":
+    main()
