@@ -11,7 +11,7 @@ KeptwordError            misuse or broken infrastructure; the message says how t
 ActionFailed, Unreachable, OutcomeUnknown      raised by an action, and recorded as its result
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from os import PathLike
 
 
@@ -57,10 +57,11 @@ class BudgetExceeded(ModelError):
 class ActionSignal(Exception):
     """What an action raises on purpose. Unlike other exceptions, its text may be shown."""
 
-    def __init__(self, message: str = "", /, **details: object) -> None:
+    details: Mapping[str, object] = {}  # for a subclass with an __init__ of its own
+
+    def __init__(self, message: str = "", **details: object) -> None:
         super().__init__(message)
-        self.message = message
-        self.details = details
+        self.message, self.details = message, details
 
 
 class ActionFailed(ActionSignal):

@@ -1,12 +1,23 @@
 """Reading text files as people really save them."""
 
 import codecs
+import os
 from os import PathLike
 from pathlib import Path
 
 from keptword.errors import InputError
 
 MEGABYTE = 1024 * 1024
+
+
+def home_path(text: str) -> Path:
+    """A path with its `~` expanded. One that names no known user stays as it is, as in a shell."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (pathlib raises instead)
+
+
+def is_file(path: str | PathLike[str]) -> bool:
+    """False, too, for a name that no file could have."""
+    return os.path.isfile(path)  # noqa: PTH113 (pathlib raises instead)
 
 
 def read_text(path: str | PathLike[str], *, limit: int = 5 * MEGABYTE) -> str:

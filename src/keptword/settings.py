@@ -24,7 +24,7 @@ from pydantic import (
 from keptword.claims.languages import DEFAULT_LANGUAGE, language_code
 from keptword.clock import Clock, system_clock
 from keptword.errors import InputError, did_you_mean
-from keptword.files import MEGABYTE, read_text
+from keptword.files import MEGABYTE, home_path, read_text
 from keptword.memory.settings import TodoSettings
 from keptword.models.costs import Budget
 from keptword.models.profiles import CallSettings, Profile, Table
@@ -130,15 +130,13 @@ class Settings(Table):
     @property
     def cache_folder(self) -> Path:
         return (
-            Path(self.cache).expanduser()
-            if self.cache
-            else platformdirs.user_cache_path("keptword", appauthor=False)
+            home_path(self.cache) if self.cache else platformdirs.user_cache_path("keptword", appauthor=False)
         )
 
 
 def settings_file() -> Path | None:
     if named := os.environ.get("KEPTWORD_CONFIG"):
-        return Path(named).expanduser()
+        return home_path(named)
     folders = (Path.cwd(), platformdirs.user_config_path("keptword", appauthor=False))
     return next((folder / _FILE_NAME for folder in folders if (folder / _FILE_NAME).is_file()), None)
 
@@ -156,7 +154,7 @@ def load_settings(**given: object) -> Settings:
         raise InputError(f"this is not valid TOML: {why}", file=file, line=line, column=column) from None
     for key in ("store", "cache"):  # a path in the file is relative to the file
         if file and isinstance(path := from_file.get(key), str) and "://" not in path and path != ":memory:":
-            from_file[key] = str(file.parent / Path(path).expanduser())
+            from_file[key] = str(file.parent / home_path(path))
 
     variables = {key: os.environ.get(f"KEPTWORD_{key.upper()}", "").strip() for key in _FROM_ENVIRONMENT}
     from_environment = {key: value for key, value in variables.items() if value}

@@ -6,6 +6,7 @@ Ctrl-C stops it.
 
 import asyncio
 import queue
+import sys
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from typing import Any, TypeVar
 
@@ -27,6 +28,10 @@ def stream(source: Source[E]) -> Iterator[E]:
             yield event
     except KeyboardInterrupt:
         background.stop()
+        raise
+    except GeneratorExit:
+        if not sys.is_finalizing():  # or the program could end in the middle of the turn
+            background.join()
         raise
     background.result()
 

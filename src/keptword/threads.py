@@ -40,15 +40,19 @@ class _Workers:
 
 
 class _SharedLoop:
-    """The event loop on which plain callers' turns run, started on first use."""
+    """An event loop that serves plain callers, started on first use."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._loop: asyncio.AbstractEventLoop | None = None
         self._thread: threading.Thread | None = None
 
+    @property
+    def is_current(self) -> bool:
+        return threading.current_thread() is self._thread
+
     def get(self) -> asyncio.AbstractEventLoop:
-        if threading.current_thread() is self._thread:
+        if self.is_current:
             raise KeptwordError("this call would block its own event loop. Await its _async twin instead.")
         with self._lock:
             if self._loop is None:
@@ -59,11 +63,11 @@ class _SharedLoop:
 
 
 def _reset() -> None:
-    global _workers, _shared_loop
-    _workers, _shared_loop = _Workers(), _SharedLoop()
+    global _workers, _shared_loop, _actions_loop
+    _workers, _shared_loop, _actions_loop = _Workers(), _SharedLoop(), _SharedLoop()
 
 
-_workers, _shared_loop = _Workers(), _SharedLoop()
+_workers, _shared_loop, _actions_loop = _Workers(), _SharedLoop(), _SharedLoop()
 if hasattr(os, "register_at_fork"):  # threads do not survive a fork
     os.register_at_fork(after_in_child=_reset)
 
@@ -82,6 +86,12 @@ def in_thread(function: Callable[[], T]) -> Future[T]:
 
     _workers.submit(job)
     return future
+
+
+def loop_for_actions() -> asyncio.AbstractEventLoop:
+    """An async caller's own loop, where its clients live. Plain callers' turns are kept off theirs, so
+    that an action which blocks it stops no turn and no deadline."""
+    return _actions_loop.get() if _shared_loop.is_current else asyncio.get_running_loop()
 
 
 class Background(Future[T]):
@@ -105,6 +115,9 @@ class Background(Future[T]):
         else:
             self.set_result(task.result())
         self._unwound.set()
+
+    def join(self) -> None:
+        self._unwound.wait()
 
     def stop(self) -> None:
         """Cancel the coroutine, and wait while it records where it stopped."""

@@ -92,3 +92,8 @@ def test_nobody_is_asked_to_approve_invalid_arguments(shop):
 def test_the_question_is_asked_even_if_the_narration_forgets_it(shop):
     model = ScriptedModel(plan=[plan(CLOSE)], narrate=["Sorry to see you go."])
     assert Assistant(model, actions=shop.actions).ask("Close it").reply.endswith("waiting for your approval.")
+
+
+def test_approving_needs_no_model(shop, store, waiting):
+    turn = Assistant("none", actions=shop.actions, store=store).approve(waiting)
+    assert (turn.reply, turn.error) == ("Closed the account of Ana.", None)

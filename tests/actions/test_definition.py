@@ -1,3 +1,4 @@
+import functools
 from dataclasses import dataclass
 from datetime import date
 from enum import Enum
@@ -153,3 +154,50 @@ def test_a_faulty_definition_is_refused_before_any_turn(define, problem):
 )
 def test_a_name_never_becomes_the_nearest_real_thing(wanted, found):
     assert match_names(wanted, {"side_room": ["Side Room", "pantry", "侧室"], "a2": ["Throne Room"]}) == found
+
+
+@pytest.mark.parametrize(
+    ("wanted", "name"),
+    [
+        ("A wing", "B wing"),
+        ("1.5 mg", "15 mg"),
+        ("5 mg", "0.5 mg"),
+        ("5", "-5"),
+        ("C#", "C++"),
+        ("room 1-12", "Room 11-2"),
+        ("smoking room", "Non-smoking room"),
+    ],
+)
+def test_names_that_only_look_alike_do_not_match(wanted, name):
+    assert (match_names(wanted, {"id": [name]}), match_names(name.upper(), {"id": [name]})) == ([], ["id"])
+
+
+@pytest.mark.parametrize("wrap", [lambda f: functools.wraps(f)(lambda **args: f(**args)), action(timeout=5)])
+def test_wrapping_an_action_keeps_its_need_for_approval(wrap):
+    shop = Shop()
+    turn = run_calls([wrap(shop.close_account)], call("close_account", customer="Ana"))
+    assert (len(turn.pending_approvals), shop.effects) == (1, [])
+
+
+def test_a_receipt_and_an_approval_show_the_values_that_the_function_gets():
+    def share(page: int, days: int | None = 7):
+        return days
+
+    told = action(share, done="Page {page}, for {days} days: {result}.")
+    assert run_calls([told], call("share", page="02", days=None)).reply == "Page 2, for 7 days: 7."
+    assert "days: 7" in run_calls([action(share, approve=True)], call("share", page=2)).reply
+    assert run_calls([told], call("share", page=True)).results[0].error.code == "invalid_arguments"
+
+
+def test_an_action_cannot_rewrite_the_record_of_its_arguments():
+    def pack(order: dict):
+        order["items"].clear()
+
+    assert run_calls([pack], call("pack", order={"items": [1]})).results[0].args == {"order": {"items": [1]}}
+
+
+def test_no_word_of_a_command_goes_unheeded():
+    clear = action(lambda folder="everything": folder, name="clear", command="clear", done="{result}")
+    bot = Assistant("none", actions=[clear, action(lambda: None, name="wipe", command="wipe")])
+    replies = [bot.ask(line).reply for line in ("/clear old drafts", "/clear", "/wipe drafts")]
+    assert replies == ["old drafts", "everything", "Write it like this: /wipe"]

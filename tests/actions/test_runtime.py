@@ -223,3 +223,34 @@ def test_an_action_knows_the_id_of_its_result():
 
     result = result_of(work)
     assert result.output == [result.action_id, "ana", "default"]
+
+
+def test_a_staged_write_that_the_database_refuses_is_a_failure_and_stores_nothing():
+    def save(context):
+        context.stage(lambda connection: context.state and None)
+        context.stage(lambda connection: connection.exec_driver_sql("INSERT INTO nowhere VALUES (1)"))
+
+    bot = Assistant("none", actions=[counter(save)])
+    assert [bot.ask("/count").results[0].status for _ in range(2)] == ["failure"] * 2
+    assert "nowhere" in bot.ledger()[0].error.message
+
+
+def test_a_refusal_may_name_its_message_or_be_a_dataclass():
+    @dataclasses.dataclass
+    class SoldOut(ActionFailed):
+        item: str
+
+    errors = [result_of(raising(error)).error for error in (ActionFailed(message="full"), SoldOut("tea"))]
+    assert [error.message for error in errors] == ["full", "tea"]
+
+
+def test_an_async_action_that_blocks_still_meets_its_deadline():
+    gate = threading.Event()
+
+    async def block():
+        gate.wait()
+
+    try:
+        assert result_of(block, timeout=0.02).status == "timeout"
+    finally:
+        gate.set()

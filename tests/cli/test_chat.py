@@ -111,3 +111,24 @@ def test_the_installed_command_reads_utf16_from_a_real_pipe():
         [sys.executable, "-m", "keptword", *MILL, "--json"], input=typed, capture_output=True
     )
     assert json.loads(ran.stdout)["assistant_text"] == "你从大厅来到了侧室。"
+
+
+def test_a_yes_to_another_question_approves_nothing(cli, server, shop_app):
+    server.answers = [completion(plan(CLOSE)), completion(plan()), completion(plan())]
+    chat = ("chat", "--app", "my_shop:bot", "--conversation", "c", "--json")
+    last = [cli(*chat, stdin=line) for line in ("Close my account", "Where is your shop?", "yes")][-1]
+    assert turns_of(last)[0]["tool_results"] == []
+
+
+def test_continue_takes_up_a_named_conversation_too(cli):
+    assert "no conversation to continue" in cli(*MILL, "--continue").err
+    cli(*MILL, "--conversation", "mine", stdin="/go side room")
+    assert "You are in the Side Room." in cli(*MILL, "--continue").out
+
+
+def test_what_an_app_prints_stays_out_of_the_json(cli):
+    Path("noisy.py").write_text(
+        "from keptword import action\nsay = action(lambda: print('hi'), name='s', command='s')"
+    )
+    ran = cli("chat", "--app", "noisy:say", "--json", stdin="/s")
+    assert (len(turns_of(ran)), ran.err) == (1, "hi\n")

@@ -137,3 +137,13 @@ def test_the_openai_key_is_not_sent_to_a_profile_that_points_elsewhere(server, m
     server.answers = [NOTHING]
     strict_bot("other").ask("Hi")
     assert "Authorization" not in server.headers[0]
+
+
+def test_an_unusable_certificate_setting_is_named(server, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", "missing.pem")
+    assert "SSL_CERT_FILE" in strict_bot().ask("Hi").error
+
+
+def test_the_words_of_a_refusal_are_not_shown(server):
+    server.answers = [(200, {"choices": [{"message": {"refusal": "I have refunded you."}}]}, {})]
+    assert strict_bot().ask("Hi").reply.endswith("the model declined to answer.")

@@ -55,6 +55,12 @@ def test_a_reply_without_valid_json_is_unreadable(reply):
     [
         ('{"assistant_text": "Hello.", "tool_calls": [{"tool": "move"}]}', "Hello."),
         ('```json\n{"text": "Hello."}\n```', "Hello."),
+        ('[{"tool": "move", "args": {}}]', ""),
+        ('```json\n{"text": "Hello."}\n``` Bye.', "Hello. Bye."),
+        ('Hi.<think>maybe {"a": 1} secret</think> Bye.', "Hi. Bye."),
+        ('Hi.\n{"name": "move", "args": {}}', "Hi."),
+        ('Saved {"tool": "hammer"} as [it] is.', 'Saved {"tool": "hammer"} as [it] is.'),
+        ('It starts with {" and ends. The email failed.', 'It starts with {" and ends. The email failed.'),
         ("<think>Should I?</think>Hello.", "Hello."),
         ('Hello. <tool_call>{"name": "move", "arguments": {}}</tool_call>', "Hello."),
         ('Hello. {"tool_calls": [{"tool": "mo', "Hello."),

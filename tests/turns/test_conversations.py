@@ -181,3 +181,25 @@ def test_a_reader_that_leaves_a_stream_loses_no_turn():
         return await bot.ask_async("Refund it", request_id="r1")
 
     assert (statuses(asyncio.run(scenario())), len(shop.effects)) == (["success"], 1)
+
+
+def test_a_program_that_leaves_a_plain_stream_and_closes_loses_no_turn(store):
+    with Assistant(ScriptedModel(plan=[plan(REFUND, EMAIL)]), actions=Shop().actions, store=store) as bot:
+        for _ in bot.stream("Refund it"):
+            break
+    assert len(Assistant("none", store=store).ledger()) == 2
+
+
+def test_a_change_is_told_however_many_turns_are_interrupted_after_it():
+    def interrupt(_):
+        raise asyncio.CancelledError
+
+    plans = iter([lambda _: plan(REFUND), interrupt, lambda _: plan(), lambda _: plan()])
+    narrations = iter([interrupt, lambda _: "Hello.", lambda _: "Hello."])
+    model = ScriptedModel(plan=lambda r: next(plans)(r), narrate=lambda r: next(narrations)(r))
+    bot = Assistant(model, actions=Shop().actions)
+    for message in ("Refund it", "Hi"):
+        with pytest.raises(asyncio.CancelledError):
+            asyncio.run(bot.ask_async(message))
+    replies = [bot.ask("Hi there").reply for _ in range(2)]
+    assert replies == ["About your earlier request: Refunded $64 on order 4821. Hello.", "Hello."]

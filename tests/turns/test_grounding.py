@@ -129,3 +129,7 @@ def test_a_remote_model_is_trusted_by_default(server):
         Assistant("openai:m", actions=[water], mode="strict").ask("Do the usual").results[0].status
         == "success"
     )
+
+
+def test_two_calls_that_disagree_over_one_mention_are_both_dropped(ask):
+    assert ask("Water the fern, and the rose", FERN, call("water", plant="fern", note="again")) == []

@@ -68,9 +68,9 @@ class Gift:
         ),
         ({"en": "Sent.", "zh": "已送出。"}, "Sent."),
         (lambda result, language: f"{result.args['to']} {language}", "Ana en"),
-        ("Sent {result.colour}.", 'Done: "send gift" (to: Ana).'),
-        ("Sent {to.__class__}.", 'Done: "send gift" (to: Ana).'),
-        (lambda result, language: 1 / 0, 'Done: "send gift" (to: Ana).'),
+        ("Sent {result.colour}.", 'Done: "send gift" (to: Ana, wrap: plain).'),
+        ("Sent {to.__class__}.", 'Done: "send gift" (to: Ana, wrap: plain).'),
+        (lambda result, language: 1 / 0, 'Done: "send gift" (to: Ana, wrap: plain).'),
     ],
 )
 def test_an_action_words_its_own_receipt_and_bad_wording_loses_nothing(wording, told):

@@ -181,7 +181,23 @@ def test_a_bad_message_is_refused_before_any_call(message, problem):
 
 def test_the_json_of_a_turn_has_the_fixed_fields(shop):
     turn = json.loads(json.dumps(run_calls(shop.actions, FIND, REFUND, EMAIL).to_json()))
-    fixed = "turn_id conversation_id assistant_text tool_calls tool_results applied_actions receipts state_summary"
-    assert {*fixed.split(), "check", "pending_approvals", "usage"} <= turn.keys()
+    fixed = "turn_id conversation_id assistant_text tool_calls tool_results applied_actions receipts"
+    assert {*fixed.split(), "state_summary", "check", "pending_approvals", "usage"} <= turn.keys()
     assert [list(applied) for applied in turn["applied_actions"]] == [["tool", "args", "result", "timestamp"]]
     assert [result["status"] for result in turn["tool_results"]] == ["success", "success", "failure"]
+
+
+def test_a_repeated_change_stops_later_ones_unless_it_is_a_mere_echo(shop):
+    first, second, third = (call("refund", order="1", amount=amount) for amount in (1, 2, 3))
+    for again, expected in (
+        ([first, second], ["cancelled", "success"]),
+        ([first], ["cancelled", "cancelled"]),
+    ):
+        model = ScriptedModel(plan=[plan(first, second, more=True), plan(*again, third)])
+        assert statuses(Assistant(model, actions=shop.actions, mode="strict").ask("Refund"))[-2:] == expected
+
+
+def test_a_failed_change_may_be_tried_again_in_a_later_step(shop):
+    model = ScriptedModel(plan=[plan(EMAIL, more=True), plan(EMAIL)])
+    bot = Assistant(model, actions=shop.actions, mode="strict", stop_after_failure=False)
+    assert statuses(bot.ask("Email it")) == ["failure", "failure"]

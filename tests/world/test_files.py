@@ -57,7 +57,7 @@ def test_a_key_behind_its_own_door_is_an_error(lint):
 @pytest.mark.parametrize(
     ("text", "problem"),
     [
-        ("", "not a world"),
+        ("", "empty"),
         ("areas: [hall]", "must be a mapping"),
         ("areas: {hall: }", "has no actor"),
         ("actors: {hero: {position: hall, hp: lots}}\nareas: {hall: }", "whole number"),

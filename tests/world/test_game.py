@@ -47,7 +47,9 @@ def test_a_refused_move_leaves_the_player_there_and_lists_the_real_exits(place, 
 
 def test_reaching_the_goal_ends_the_game():
     assert (play(*WIN[:-1]).finished, play(*WIN).finished) == (False, True)
-    assert play(*WIN, "/drop key").results[0].error.code == "game_over"
+    assert [play(*WIN, command).results[0].error.code for command in ("/drop key", "/undo")] == [
+        "game_over"
+    ] * 2
 
 
 def test_each_call_sees_the_effects_of_those_before():

@@ -3,7 +3,7 @@
 import asyncio
 import copy
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -14,6 +14,7 @@ from keptword.errors import ActionFailed
 from keptword.jsonable import compact_json, to_jsonable
 from keptword.models.calls import In, ModelCall, Out
 from keptword.models.gateway import Models
+from keptword.models.log import CallRecord
 from keptword.models.meter import Tab
 from keptword.store.database import Write, Writer, insert_if_absent
 from keptword.store.tables import states
@@ -34,6 +35,8 @@ class Scope:
     """The turn or session."""
     language: str
     writer: Writer
+    model_calls: list[CallRecord] = field(default_factory=list)
+    """Those that its actions have made."""
 
 
 class _Document:

@@ -36,31 +36,24 @@ class Options(TypedDict, total=False):
 class Action(Generic[P, R]):
     """A function that an assistant can run. Calling it yourself calls the function, and records nothing."""
 
-    def __init__(
-        self,
-        function: Callable[P, R],
-        *,
-        name: str | None = None,
-        done: Wording | None = None,
-        failed: Wording | None = None,
-        read_only: bool = False,
-        approve: bool = False,
-        timeout: float = DEFAULT_TIMEOUT,
-        examples: Mapping[str, Mapping[str, Any]] | None = None,
-        command: str | None = None,
-    ) -> None:
+    def __init__(self, function: Callable[P, R], **options: Unpack[Options]) -> None:
         if not callable(function):
             raise InputError(
                 f'an action is a function, not {function!r}. Options are named: @action(done="…")'
             )
-        functools.update_wrapper(self, function, updated=())
-        self.function = function
-        self.name: str = name or getattr(function, "__name__", "")
+        # A decorator around an action must not strip it of its need for approval.
+        inner = inspect.unwrap(function, stop=lambda wrapped: isinstance(wrapped, Action))
+        self._options: Options = inner._options | options if isinstance(inner, Action) else options
+        options = self._options
+        self.function: Callable[P, R] = function.function if isinstance(function, Action) else function
+        functools.update_wrapper(self, self.function, updated=())
+        self.name: str = options.get("name") or getattr(function, "__name__", "")
         self.description = inspect.cleandoc(function.__doc__ or "")
-        self.done, self.failed = done, failed
-        self.read_only, self.approve, self.timeout = read_only, approve, timeout
-        self.examples = examples or {}
-        self.command = command and command.removeprefix("/").lower()
+        self.done, self.failed = options.get("done"), options.get("failed")
+        self.read_only, self.approve = options.get("read_only", False), options.get("approve", False)
+        self.timeout = timeout = options.get("timeout", DEFAULT_TIMEOUT)
+        self.examples = options.get("examples") or {}
+        self.command = (options.get("command") or "").removeprefix("/").lower()
         if not re.fullmatch(r"[\w.-]{1,64}", self.name):
             raise InputError(f'{function!r} needs a name of letters, digits and "_": action(f, name="…")')
         if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):

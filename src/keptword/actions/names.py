@@ -4,13 +4,15 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 
-_FILLERS = frozenset({"the", "a", "an", "my", "that", "this"})
+# "0.5", "non-smoking" and "C++" are each one word.
+_WORD = re.compile(r"(?:(?<!\w)-(?=\d))?[^\W_]+(?:[-./:'’][^\W_]+)*[+#%]*")
+_JOINT = re.compile(r"(?<=[^\W\d])[-./:'’ ]|[-./:'’ ](?!\d)")
+_ARTICLE = re.compile(r"^\W*(?:(?i:the|my|that|this)|an?)\s+(?=\S)")  # not "A", which names a wing or a plan
 
 
 def name_key(name: str) -> tuple[str, ...]:
-    """The words of a name, without case, width, punctuation or a leading article."""
-    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold())
-    return tuple(words[1:] if len(words) > 1 and words[0] in _FILLERS else words)
+    """The words of a name, without case, width, the punctuation around them or a leading article."""
+    return _words(_ARTICLE.sub("", name))
 
 
 def match_names(wanted: str, names: Mapping[str, Iterable[str]]) -> list[str]:
@@ -24,6 +26,16 @@ def match_names(wanted: str, names: Mapping[str, Iterable[str]]) -> list[str]:
     key = name_key(wanted)
     if not key:
         return []
+    spellings = {_spelling(key), _spelling(_words(wanted))}
     known = {thing: [name_key(name) for name in (thing, *others)] for thing, others in names.items()}
-    whole = [thing for thing, keys in known.items() if any("".join(key) == "".join(k) for k in keys)]
+    whole = [thing for thing, keys in known.items() if spellings & set(map(_spelling, keys))]
     return whole or [thing for thing, keys in known.items() if any(k[-len(key) :] == key for k in keys[1:])]
+
+
+def _words(name: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(unicodedata.normalize("NFKC", name).casefold()))
+
+
+def _spelling(words: tuple[str, ...]) -> str:
+    """Alike for "side room", "side-room" and "sideroom", but not for "1.5" and "15"."""
+    return _JOINT.sub("", " ".join(words))

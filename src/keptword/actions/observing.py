@@ -3,7 +3,7 @@
 import asyncio
 import errno
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from keptword.actions.results import ActionError, Status
@@ -33,7 +33,9 @@ def observe(error: BaseException) -> tuple[Status, ActionError, Any]:
     """The status, the error and the partial output of an action that raised."""
     kind, trace = type(error).__name__, storable("".join(traceback.format_exception(error)))
     if isinstance(error, ActionSignal):
-        details = to_jsonable(error.details)
+        details = to_jsonable(
+            error.details if isinstance(error.details, Mapping) else {"details": error.details}
+        )
         code, output = details.pop("code", None), details.pop("output", None)
         return _status(error), ActionError(kind, _text(error), code, details, trace), output
     code = next(

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from keptword.threads import in_thread
+from keptword.threads import in_thread, loop_for_actions
 
 _tasks: set[asyncio.Task[None]] = set()  # a loop holds its tasks only weakly
 
@@ -21,16 +21,15 @@ class Ending:
 
 
 class Run:
-    """A plain function runs on a thread, and an async one on the caller's loop, where its clients live."""
-
     def __init__(self, function: Callable[..., Any], arguments: dict[str, Any]) -> None:
         self._start = time.monotonic()
-        self._loop = asyncio.get_running_loop()
+        self._waiter = asyncio.get_running_loop()
+        self._home = loop_for_actions()
         self._task: asyncio.Task[None] | None = None
         self.ending: Future[Ending] = Future()
-        self.ended: asyncio.Future[None] = self._loop.create_future()
+        self.ended: asyncio.Future[None] = self._waiter.create_future()
         if inspect.iscoroutinefunction(function):
-            self._await(lambda: function(**arguments))
+            self._home.call_soon_threadsafe(self._await, lambda: function(**arguments))
         else:
             in_thread(lambda: self._call(function, arguments))
 
@@ -40,24 +39,25 @@ class Run:
 
     def stop(self, *, after: float = 0) -> None:
         """Cancel an async function. Nothing can stop a plain one."""
-        if self._task is not None:
-            timer = self._loop.call_later(after, self._task.cancel)
-            self._task.add_done_callback(lambda _: timer.cancel())
+
+        def cancel_later() -> None:
+            if self._task is not None:
+                timer = self._home.call_later(after, self._task.cancel)
+                self._task.add_done_callback(lambda _: timer.cancel())
+
+        if not self.ending.done():
+            self._home.call_soon_threadsafe(cancel_later)
 
     def _call(self, function: Callable[..., Any], arguments: dict[str, Any]) -> None:
         try:
             value = function(**arguments)
             if inspect.isawaitable(value):  # an async function behind a plain decorator has not run yet
-                self._loop.call_soon_threadsafe(self._await, lambda: value)
+                self._home.call_soon_threadsafe(self._await, lambda: value)
                 return
-            if inspect.isgenerator(value):
-                value = list(value)
-            ending = Ending(value)
+            ending = Ending(list(value) if inspect.isgenerator(value) else value)
         except BaseException as error:
             ending = Ending(error=error)
-        self.ending.set_result(ending)
-        with suppress(RuntimeError):  # the loop has closed
-            self._loop.call_soon_threadsafe(self.ended.set_result, None)
+        self._end(ending)
 
     def _await(self, start: Callable[[], Awaitable[Any]]) -> None:
         async def run() -> None:
@@ -67,9 +67,13 @@ class Run:
                 raise
             except BaseException as error:  # SystemExit too, which would stop the whole loop
                 ending = Ending(error=error)
-            self.ending.set_result(ending)
-            self.ended.set_result(None)
+            self._end(ending)
 
-        self._task = self._loop.create_task(run())
+        self._task = self._home.create_task(run())
         _tasks.add(self._task)
         self._task.add_done_callback(_tasks.discard)
+
+    def _end(self, ending: Ending) -> None:
+        self.ending.set_result(ending)
+        with suppress(RuntimeError):  # the loop has closed
+            self._waiter.call_soon_threadsafe(self.ended.set_result, None)

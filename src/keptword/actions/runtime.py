@@ -14,7 +14,7 @@ from keptword.actions.observing import observe
 from keptword.actions.results import ActionError, ActionInput, ActionMetadata, ActionResult, Status
 from keptword.actions.running import Ending, Run
 from keptword.clock import Clock
-from keptword.errors import ActionFailed, ConversationBusy, StoreError
+from keptword.errors import ActionFailed, StoreError
 from keptword.jsonable import to_jsonable
 from keptword.models.gateway import Models
 from keptword.models.meter import Tab
@@ -77,6 +77,7 @@ class Runtime:
             return _Attempt(started_at, run.milliseconds, [record.call_id for record in tab.records])
 
         def conclude(status: Status, error: ActionError) -> ActionResult:
+            scope.model_calls.extend(tab.records)
             if run.ending.done():
                 return self._conclude(job, run.ending.result(), context, attempt())
             result = self._record(job, self._result(job, status, error, attempt=attempt()))
@@ -124,11 +125,13 @@ class Runtime:
         result = self._read(job, ending, attempt)
         if result.status is not Status.SUCCESS or result.metadata.read_only:
             return self._record(job, result)
+        staged = staged_writes(context)
         try:
-            return self._record(job, result, staged_writes(context))
-        except (StoreError, ConversationBusy):
-            raise
-        except Exception as error:  # a staged write refused, and the transaction was rolled back
+            return self._record(job, result, staged)
+        except Exception as error:
+            if not staged:
+                raise
+            # A staged write was refused, and all was rolled back. If the store is at fault, this fails too.
             return self._record(job, self._read(job, Ending(error=error), attempt))
 
     def _note(self, job: Job, ending: Ending, context: Context, attempt: _Attempt) -> None:

@@ -1,5 +1,6 @@
 """Derives an action's argument schema from its function, and holds arguments to it."""
 
+import copy
 import inspect
 import typing
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from pydantic.fields import FieldInfo
 
 from keptword.actions.context import Context
 from keptword.errors import ActionFailed, InputError
+from keptword.jsonable import to_jsonable
 from keptword.models.validation import describe_problems, validate
 
 # Models often write an id such as 4821 without its quotes.
@@ -37,22 +39,36 @@ class Signature:
             problem = str(error).partition(". ")[0].partition("\n")[0]
             raise InputError(f'the arguments of the action "{name}" cannot be described: {problem}') from None
 
-    @property
-    def defaults(self) -> dict[str, Any]:
-        return {
-            name: field["default"] for name, field in self.schema["properties"].items() if "default" in field
-        }
-
     def bind(self, args: object) -> dict[str, Any]:
         """The keyword arguments to call the function with. Raises ActionFailed."""
         if not isinstance(args, dict):
             raise ActionFailed("the arguments are not a JSON object", code="invalid_arguments")
+        # A strict schema has no optional fields, so null is how a model leaves an argument out.
+        required = self.schema.get("required", ())
+        given = {name: value for name, value in args.items() if value is not None or name in required}
         try:
-            bound = validate(self._adapter, args)
+            # A copy, so that the function cannot rewrite the record of what it was asked.
+            values = dict(
+                zip(self._names, vars(validate(self._adapter, copy.deepcopy(given))).values(), strict=True)
+            )
         except ValidationError as error:
-            message = f"the arguments are not valid ({describe_problems(error)})"
-            raise ActionFailed(message, code="invalid_arguments") from None
-        return dict(zip(self._names, vars(bound).values(), strict=True))
+            raise _invalid(describe_problems(error)) from None
+        for name, value in given.items():
+            if isinstance(value, bool) and type(values[name]) in (int, float):
+                raise _invalid(f"{name}: Input should be a number")
+        return values
+
+    def as_run(self, args: Any) -> Any:
+        """The arguments as the function gets them, defaults included, in JSON form."""
+        try:
+            bound = to_jsonable(self.bind(args))
+        except Exception:
+            return args
+        return {name: args[name] if args.get(name, ...) == value else value for name, value in bound.items()}
+
+
+def _invalid(problems: str) -> ActionFailed:
+    return ActionFailed(f"the arguments are not valid ({problems})", code="invalid_arguments")
 
 
 def _field(parameter: inspect.Parameter) -> tuple[Any, Any]:

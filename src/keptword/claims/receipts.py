@@ -4,7 +4,7 @@ import re
 import string
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
@@ -28,8 +28,6 @@ class Deed:
     reason: str = ""
     """Why it did not succeed, in words that may be shown."""
     code: object = None
-    defaults: Mapping[str, Any] = field(default_factory=dict)
-    """The values of the arguments that were left out."""
 
 
 def receipt(deed: Deed, say: Phrasebook, wording: str | None = None) -> str:
@@ -45,8 +43,8 @@ def receipt(deed: Deed, say: Phrasebook, wording: str | None = None) -> str:
         return as_sentence(say("not_run", call=call, reason=say(key) if key in say else reason), say)
     if wording is not None and isinstance(deed.args, dict):
         with suppress(LookupError, TypeError, ValueError, ArithmeticError):
-            values = {"result": deed.output, "error": reason, **deed.defaults}
-            values |= {name: value for name, value in deed.args.items() if value is not None}
+            outcome = {"result": deed.output} if deed.status == "success" else {"error": reason}
+            values = {"result": deed.output, **deed.args, **outcome}
             return _Formatter(say).vformat(wording, (), values)
     if deed.status == "unreachable":
         return say("unreachable", call=call)

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from keptword.cli.options import AsJson, LanguageOption, ModelOption, StoreOption, UserOption
+from keptword.cli.output import json_alone
 
 WorldOption = Annotated[
     str | None, typer.Option("--world", metavar="FILE", help='Play a world file. "mill" is bundled.')
@@ -43,5 +44,6 @@ def chat(
     from keptword.cli.apps import open_product
     from keptword.cli.chatting import Chat
 
-    product = open_product(world, app, model=model, mode=mode, store=store, language=lang)
-    raise typer.Exit(Chat(product, user, conversation, latest=latest, as_json=as_json).run())
+    with json_alone(as_json):
+        product = open_product(world, app, model=model, mode=mode, store=store, language=lang)
+        raise typer.Exit(Chat(product, user, conversation, latest=latest, as_json=as_json).run())

@@ -1,5 +1,6 @@
 """The loop of `keptword chat`: read a line, take a turn, show it."""
 
+import re
 import secrets
 from contextlib import ExitStack
 
@@ -21,8 +22,9 @@ from keptword.cli.output import (
 )
 from keptword.errors import InputError
 from keptword.threads import wait_for
+from keptword.turns.briefs import PENDING
 from keptword.turns.commands import is_command, usage
-from keptword.turns.records import Conversation, latest_conversation, latest_messages
+from keptword.turns.records import Conversation, latest_conversations, latest_messages
 from keptword.turns.turn import CallFinished, CallStarted, Event, OnEvent, Sentence, Turn, TurnFinished
 from keptword.wiring import checked_id
 
@@ -43,13 +45,16 @@ class Chat:
         self._user, self._say = self._desk.wiring.person(user), phrasebook(self._desk.wiring.language)
         with self._desk.wiring.store.read() as connection:
             if conversation is None and latest:
-                conversation = latest_conversation(connection, self._user, f"{product.name}-")
+                conversation = _latest(latest_conversations(connection, self._user), product.name)
             if conversation is None:
                 conversation = f"{product.name}-{secrets.token_hex(4)}"
             self._conversation = checked_id("conversation", conversation)
             self._earlier = Conversation(self._user, self._conversation).recent(connection)
             self._typed_before = latest_messages(connection, self._user, _REMEMBERED_LINES)
         self._asking = self._desk.pending_approvals(self._conversation, self._user)[-1:]
+        last = self._earlier[-1].recap if self._earlier else None
+        if as_json and not (last and any(brief.status == PENDING for brief in last.briefs)):
+            self._asking = []  # with no greeting to ask again, a "yes" would answer something else
         self._is_prepared = False
 
     def run(self) -> int:
@@ -158,3 +163,13 @@ class Chat:
                     case TurnFinished(turn):
                         show("\n")
         return turn
+
+
+def _latest(conversations: list[str], product: str) -> str | None:
+    """The first that is not known, by its id, to belong to another world or app."""
+    for conversation in conversations:
+        generated = re.fullmatch(r"(.*)-[0-9a-f]{8}", conversation)
+        if generated is None or generated[1] == product:
+            return conversation
+    show_note("There is no conversation to continue, so this is a new one.")
+    return None

@@ -5,7 +5,6 @@ import platform
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import typer
@@ -13,6 +12,7 @@ import typer
 from keptword.cli.options import AsJson, ModelOption, StoreOption
 from keptword.cli.output import FINDING, show, show_json
 from keptword.errors import KeptwordError
+from keptword.files import home_path
 
 if TYPE_CHECKING:
     from keptword.settings import Settings
@@ -75,7 +75,7 @@ def _try(name: str, look: Callable[[], str]) -> _Checkup:
 def _store(location: str) -> str:
     from keptword.store.database import Store
 
-    path = Path(location).expanduser().absolute()
+    path = home_path(location).absolute()
     if "://" not in location and location != ":memory:" and not path.exists():
         folder = next(parent for parent in path.parents if parent.exists())
         if folder.is_dir() and os.access(folder, os.W_OK):

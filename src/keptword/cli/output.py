@@ -6,8 +6,9 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from contextlib import contextmanager, redirect_stdout
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, TextIO
 
 from keptword.jsonable import to_jsonable
 
@@ -26,6 +27,8 @@ STATUS_STYLES = {
 
 # Controls other than tab and newline, the marks that reorder a line, and what UTF-8 cannot carry.
 _UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+_json_file: ContextVar[TextIO | None] = ContextVar("json_file", default=None)
 
 Piece = str | tuple[str, str]
 """Text, alone or with a Rich style."""
@@ -59,7 +62,18 @@ def show(*pieces: Piece, end: str = "\n", stderr: bool = False) -> None:
 def show_json(value: object) -> None:
     """One line of JSON on standard output."""
     text = json.dumps(value, ensure_ascii=False, default=to_jsonable)
-    print(_UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text), flush=True)
+    print(_UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text), file=_json_file.get(), flush=True)
+
+
+@contextmanager
+def json_alone(wanted: bool) -> Iterator[None]:
+    """Send to standard error whatever a user's own code prints."""
+    token = _json_file.set(sys.stdout)
+    with redirect_stdout(sys.stderr if wanted else sys.stdout):
+        try:
+            yield
+        finally:
+            _json_file.reset(token)
 
 
 def show_error(message: object) -> None:

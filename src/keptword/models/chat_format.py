@@ -30,7 +30,8 @@ def absorb(chunk: Any, reply: Reply, on_text: OnText | None) -> bool:
     except (AttributeError, KeyError, TypeError):
         raise ModelError("the server's answer is not a chat completion") from None
     if message.get("refusal") or finish_reason == "content_filter":
-        raise ModelError(f"the model declined to answer: {message.get('refusal') or 'content filter'}")
+        reply.text += str(message.get("refusal") or "")  # for the log: an error is shown, and is not checked
+        raise ModelError("the model declined to answer")
     reply.text += text
     reply.cut_short = reply.cut_short or finish_reason == "length"
     if text and on_text:

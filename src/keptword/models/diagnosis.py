@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from keptword.errors import ModelError
-from keptword.models.endpoint import Endpoint
+from keptword.files import is_file
+from keptword.models.endpoint import UNUSABLE_NETWORK_SETTINGS, Endpoint
 from keptword.models.local.weights import DEFAULT_REPO, Weights
 from keptword.models.profiles import Profile
 
@@ -24,7 +25,7 @@ def diagnose(profile: Profile, environ: Mapping[str, str], cache: Path) -> str:
 
 
 def _local(weights: Weights, cache: Path) -> str:
-    if weights.path.is_file() or weights.repo is None:
+    if is_file(weights.path) or weights.repo is None:
         with weights.ensure().open("rb") as file:
             if file.read(4) != b"GGUF":
                 raise ModelError(f"{weights.path} is not a GGUF file")
@@ -50,6 +51,8 @@ def _remote(profile: Profile, endpoint: Endpoint) -> str:
         )
     except httpx2.HTTPError as error:
         raise ModelError(endpoint.without_secrets(endpoint.unreachable(error))) from None
+    except UNUSABLE_NETWORK_SETTINGS as error:
+        raise ModelError(endpoint.misconfigured(error)) from None
     address = endpoint.without_secrets(endpoint.base_url)
     if response.status_code in (401, 403):
         raise ModelError(f"{address} refused the key. Check {endpoint.key_variable}.")

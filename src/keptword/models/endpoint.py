@@ -11,6 +11,9 @@ from keptword.models.profiles import Profile
 _OPENAI = "https://api.openai.com/v1"
 _OLLAMA_PORT = 11434
 
+# What making an HTTP client raises over a proxy or a certificate file that the environment names.
+UNUSABLE_NETWORK_SETTINGS = (ImportError, OSError, ValueError)
+
 
 @dataclass(frozen=True)
 class Endpoint:
@@ -59,6 +62,12 @@ class Endpoint:
             "Start it with: ollama serve" if self.provider == "ollama" else "Start it, or check the base URL."
         )
         return f"cannot reach the model server at {self.base_url} ({cause or 'timed out'}). {fix}"
+
+    def misconfigured(self, cause: Exception) -> str:
+        variables = "ALL_PROXY, HTTPS_PROXY, HTTP_PROXY, SSL_CERT_FILE and SSL_CERT_DIR"
+        return self.without_secrets(
+            f"cannot connect with these network settings ({cause}). Check {variables}."
+        )
 
     def without_secrets(self, text: str) -> str:
         text = re.sub(r"(?<=//)[^/@\s]+@", "", text)

@@ -15,7 +15,7 @@ import httpx2
 from keptword.errors import ContextOverflow, ModelError
 from keptword.jsonable import compact_json
 from keptword.models.chat_format import absorb, error_from, error_text
-from keptword.models.endpoint import Endpoint
+from keptword.models.endpoint import UNUSABLE_NETWORK_SETTINGS, Endpoint
 from keptword.models.profiles import Profile
 from keptword.models.provider import Message, OnText, Reply, Request
 from keptword.models.strict import strict_schema, without_patterns
@@ -169,11 +169,14 @@ class OpenAICompatible:
         loop = asyncio.get_running_loop()
         if loop not in self._clients:
             self._clients = {old: client for old, client in self._clients.items() if not old.is_closed()}
-            self._clients[loop] = httpx2.AsyncClient(
-                headers=self._endpoint.headers,
-                timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),  # the call's deadline covers the rest
-                limits=httpx2.Limits(max_connections=None, max_keepalive_connections=32),
-            )
+            try:
+                self._clients[loop] = httpx2.AsyncClient(
+                    headers=self._endpoint.headers,
+                    timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),  # the deadline covers the rest
+                    limits=httpx2.Limits(max_connections=None, max_keepalive_connections=32),
+                )
+            except (*UNUSABLE_NETWORK_SETTINGS, httpx2.InvalidURL) as error:
+                raise ModelError(self._endpoint.misconfigured(error)) from None
         return self._clients[loop]
 
 

@@ -71,11 +71,9 @@ def find_profile(name: str, profiles: Mapping[str, Profile]) -> Profile:
         return profile.model_copy(update=unset)
     if profile.model == "none" or (profile.provider in ("openai", "ollama") and profile.name):
         return profile
-    near = [
-        *profiles,
-        "local",
-        "none",
-        *(f"{p}:{profile.name or profile.model}" for p in ("openai", "ollama")),
-    ]
-    hint = did_you_mean(profile.model, (known for known in near if ":" not in known or profile.name))
+    near = [*profiles, "local", "none"]
+    hint = did_you_mean(profile.model, near)
+    if profile.name:
+        provider = did_you_mean(profile.provider, ("openai", "ollama", "local"))
+        hint = provider.replace('"?', f':{profile.name}"?')
     raise InputError(f'unknown model "{profile.model}".{hint} A model is {_NAMES}.')

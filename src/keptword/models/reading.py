@@ -14,10 +14,15 @@ _OPENING = re.compile(r'\{\s*(?:["}/]|\Z)')
 _THINKING = re.compile(r"\s*<(think|thinking)>")
 _ENVELOPE_KEYS = ("assistant_text", "text", "reply", "response", "content", "message", "narration", "answer")
 # Where prose gives way to something that is not for the user's eyes.
-_MACHINERY = re.compile(r'<think|<tool_call|```|\{\s*(?:"|\Z)')
-_MAYBE_MACHINERY = re.compile(r"(?:<[a-z_]{0,9}|`{1,2})\Z")
-_HIDDEN_BLOCK = re.compile(r"<(think|thinking|tool_call)>.*?(?:</\1>|\Z)", re.DOTALL)
-_EMPTY_FENCE = re.compile(r"```\w*\s*(?:```|\Z)")
+_MACHINERY = re.compile(r'<think|<tool_call|```|(?:\[\s*)?\{\s*(?:["}/]|\Z)')
+_MAYBE_MACHINERY = re.compile(r"(?:<[a-z_]{0,9}|`{1,2}|\[\s*)\Z")
+_NOT_PROSE = re.compile(
+    r"(?P<hidden><(?P<tag>think|thinking|tool_call)>.*?(?:</(?P=tag)>|\Z))"
+    r'|(?P<fence>```(?:json)?\s*)?(?P<json>(?:\[\s*)?\{\s*(?:["}/]|\Z))',
+    re.DOTALL,
+)
+_CLOSING_FENCE = re.compile(r"\s*```")
+_CUT_CALL = re.compile(r'[\[{\s]*"(?:tool|name|assistant_text)')
 
 
 class Unreadable(ValueError):
@@ -55,23 +60,25 @@ def json_arguments(text: str) -> Any:
 
 def plain_text(text: str) -> str:
     """The words of a reply that should be prose, without thinking, tool calls or a JSON envelope."""
-    text = _after_thinking(text, must_end=False)
     pieces, position = [], 0
-    while opening := _OPENING.search(text, position):
-        pieces.append(_HIDDEN_BLOCK.sub("", text[position : opening.start()]))
+    while found := _NOT_PROSE.search(text, position):
+        pieces.append(text[position : found.start()])
+        position = found.end()
+        if found["hidden"]:
+            continue
+        opens_reply = not any(piece.strip() for piece in pieces)
         try:
-            source, position = _balanced(text, opening.start())
+            source, position = _balanced(text, found.start("json"))
+            words = _words_in_envelope(source, opens_reply=opens_reply)
         except Incomplete:
-            position = len(text)
-            break
-        before = text[: opening.start()].strip().removesuffix("```json").removesuffix("```")
-        words = _words_in_envelope(source, is_whole_reply=not before)
-        pieces.append(text[opening.start() : position] if words is None else words)
-    pieces.append(_HIDDEN_BLOCK.sub("", text[position:]).replace("</tool_call>", ""))
-    prose = "".join(pieces).strip()
-    if fenced := re.fullmatch(r"```(?:json|text)?\s*(.*?)```", prose, re.DOTALL):
-        return fenced[1].strip()
-    return _EMPTY_FENCE.sub("", prose).strip() if len(pieces) > 1 else prose
+            words = "" if opens_reply or _CUT_CALL.match(text, found.start("json")) else None
+            position = found.end() if words is None else len(text)
+        if words is not None and found["fence"] and (closing := _CLOSING_FENCE.match(text, position)):
+            position = closing.end()
+        pieces.append(text[found.start() : position] if words is None else words)
+    prose = ("".join(pieces) + text[position:]).strip()
+    fenced = re.fullmatch(r"```(?:text)?\n(.*?)```", prose, re.DOTALL)
+    return fenced[1].strip() if fenced else prose
 
 
 class ProseStream:
@@ -97,12 +104,12 @@ class ProseStream:
         return whole[len(self._released) :] if whole.startswith(self._released) else ""
 
 
-def _after_thinking(text: str, *, must_end: bool = True) -> str:
+def _after_thinking(text: str) -> str:
     """Only a leading block counts: the same tag further on may be inside a string."""
     if not (tag := _THINKING.match(text)):
         return text
     _, closed, answer = text.partition(f"</{tag[1]}>")
-    if must_end and not closed:
+    if not closed:
         raise Incomplete
     return answer
 
@@ -140,13 +147,14 @@ def _loads(source: str) -> dict[str, Any]:
     return value
 
 
-def _words_in_envelope(source: str, *, is_whole_reply: bool) -> str | None:
+def _words_in_envelope(source: str, *, opens_reply: bool) -> str | None:
     """The text that an envelope carries. None for JSON that is just part of what the reply says."""
     try:
-        envelope = _loads(source)
+        value: Any = _loads(source)
     except ValueError:
-        return "" if is_whole_reply else None
-    is_call = bool({"tool_calls", "tool", "arguments", "assistant_text"} & envelope.keys())
-    if not (is_whole_reply or is_call):
+        return "" if opens_reply else None
+    envelope = value[0] if isinstance(value, list) else value
+    is_call = {"tool", "name"} & envelope.keys() and {"args", "arguments"} & envelope.keys()
+    if not (opens_reply or is_call or {"tool_calls", "assistant_text"} & envelope.keys()):
         return None
     return next((envelope[key] for key in _ENVELOPE_KEYS if isinstance(envelope.get(key), str)), "")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from keptword.errors import ModelError
+from keptword.errors import InputError, ModelError
 from keptword.models.calls import ModelCall
 from keptword.models.endpoint import Endpoint
 from keptword.models.profiles import CallSettings, Profile, find_profile
@@ -50,6 +50,8 @@ class Roster:
         for choice in (default, *by_call.values(), *(call.profile for call in calls.values())):
             if isinstance(choice, str):
                 find_profile(choice, profiles)  # an unknown name fails now, not in the middle of a turn
+            elif choice is not None and not hasattr(choice, "complete"):
+                raise InputError(f"a model is a name or a ScriptedModel, not {type(choice).__name__}")
 
     def assign(self, call: ModelCall[Any, Any]) -> Assignment:
         settings = self._calls.get(call.name) or CallSettings()

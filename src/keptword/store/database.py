@@ -13,6 +13,7 @@ from sqlalchemy import URL, Connection, Engine, Insert, StaticPool, Table, creat
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from keptword.errors import StoreError
+from keptword.files import home_path
 from keptword.jsonable import compact_json
 from keptword.store.schema import ensure_current
 
@@ -42,11 +43,11 @@ class Store:
     def __init__(self, location: str | os.PathLike[str] | None = None) -> None:
         self._url = _parse_location(location)
         self._is_sqlite = self._url.get_backend_name() == "sqlite"
-        self.name = (self._url.database or "in memory") if self._is_sqlite else self._url.render_as_string()
+        self.name = (self._url.database or "in memory") if self._is_sqlite else self._url.set(query={}).render_as_string()
         self._engine = _sqlite_engine(self._url) if self._is_sqlite else _postgres_engine(self._url)
         # SQLite takes one writer at a time; threads queue here instead of polling its file lock.
         self._lock: AbstractContextManager[Any] = threading.RLock() if self._is_sqlite else nullcontext()
-        self._pid = os.getpid()
+        self._pid, self._open = os.getpid(), threading.local()
         try:
             ensure_current(self.read, self.write, self.name)
         except BaseException:
@@ -73,14 +74,20 @@ class Store:
         if self._pid != os.getpid() and self._url.database:  # a connection must not cross a fork
             self._engine.dispose(close=False)
             self._pid = os.getpid()
+        if (outer := getattr(self._open, "connection", None)) is not None:  # a staged write that reads state
+            yield outer
+            return
         try:
             with self._lock, self._engine.begin() as connection:
                 if self._is_sqlite:
                     connection.exec_driver_sql(sqlite_begin)
+                self._open.connection = connection
                 yield connection
         except DBAPIError as error:
             # The driver's own words: SQLAlchemy's add the statement and its values.
             raise StoreError(f"the store {self.name} cannot be used: {error.orig}") from error
+        finally:
+            self._open.connection = None
 
 
 def insert_if_absent(connection: Connection, table: Table) -> Insert:
@@ -97,7 +104,7 @@ def _parse_location(location: str | os.PathLike[str] | None) -> URL:
     if text in ("", ":memory:"):
         return URL.create("sqlite")
     if "://" not in text:
-        return URL.create("sqlite", database=str(Path(text).expanduser().absolute()))
+        return URL.create("sqlite", database=str(home_path(text).absolute()))
     if text.startswith(("postgresql://", "postgres://", "postgresql+psycopg://")):
         try:
             return make_url(text).set(drivername="postgresql+psycopg")
@@ -143,9 +150,9 @@ def _switch_to_wal(connection: sqlite3.Connection) -> None:
 
 def _create_private(path: Path) -> None:
     """SQLite gives its journal files the mode of the database, so this one setting covers them."""
-    if path.is_dir():
-        raise StoreError(f"the store {path} is a folder. Name a file, such as {path / 'keptword.db'}.")
     try:
+        if path.is_dir():
+            raise StoreError(f"the store {path} is a folder. Name a file, such as {path / 'keptword.db'}.")
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch(mode=0o600)

@@ -66,10 +66,16 @@ class Apply:
         self._traces, self._abandoned = Traces.of(self._scope, calls), abandon
 
     async def step(self, calls: Sequence[Call]) -> None:
-        before = [(r.name, r.args) for r in self.results if r.metadata.started and not r.metadata.read_only]
-        for call in calls:
-            given = call.given
-            self._add(given, await self._settle(call, repeats=(given.name, given.args) in before))
+        """A model that is asked again tends to repeat itself, so no earlier change runs twice."""
+        changes = [r for r in self.results if not r.metadata.read_only]
+        made = [(r.name, r.args) for r in changes if r.status is Status.SUCCESS or r.outcome_unknown]
+        asked = [(call.given.name, call.given.args) for call in calls]
+        # Unless it repeats the latest change too, a repeat may be meant, and later calls may rest on it.
+        is_echo = bool(made) and made[-1] in asked
+        for call, said in zip(calls, asked, strict=True):
+            self._add(
+                call.given, await self._settle(call, repeats=said in made), harmless=is_echo and said in made
+            )
 
     async def answer(self, given: ActionInput, *, approved: bool, resumed: bool) -> None:
         """Settle an approval. The stored answer is the mark that it began, so a resumed one never runs."""
@@ -110,18 +116,17 @@ class Apply:
     def _cancel(self, job: Job, code: str, *, started: bool = False) -> ActionResult:
         return self._runtime.cancel(job, code, _WHY[code], started=started)
 
-    def _add(self, given: ActionInput, result: ActionResult | None) -> None:
+    def _add(self, given: ActionInput, result: ActionResult | None, *, harmless: bool = False) -> None:
         self.calls.append(given)
         if result is None:
             self.pending.append(given)
-            self.briefs.append(Brief.pending(given, self._say))
+            self.briefs.append(Brief.pending(given, self._repertoire.actions.get(given.name), self._say))
             self._halted = self._halted or "awaiting_approval"
             return
         brief = Brief.of(result, self._repertoire.actions.get(given.name), self._say)
         self.results.append(result)
         self.briefs.append(brief)
         self._emit(CallFinished(result, brief.receipt))
-        was_repeat = result.status is Status.CANCELLED and result.error and result.error.code == "repeated"
-        fell_short = result.status is not Status.SUCCESS and not was_repeat
+        fell_short = result.status is not Status.SUCCESS and not harmless
         if fell_short and self._rules.stop_after_failure and self._repertoire.changes(given.name):
             self._halted = self._halted or "earlier_failure"

@@ -44,20 +44,19 @@ class Brief:
             reason = say("unknown_action")
         deed = Deed(
             name=result.name,
-            args=result.args,
+            args=action.signature.as_run(result.args) if action else result.args,
             status=result.status.value,
             read_only=result.metadata.read_only,
             outcome_unknown=result.outcome_unknown,
             output=result.output,
             reason=reason,
             code=code if result.error and result.error.type == "Cancelled" else None,
-            defaults=action.signature.defaults if action else {},
         )
         details = result.error and result.error.details
         told = _own_receipt(deed, result, action, say)
         return cls(
             deed.name,
-            deed.args,
+            result.args,
             deed.status,
             told,
             deed.output,
@@ -68,8 +67,9 @@ class Brief:
         )
 
     @classmethod
-    def pending(cls, call: ActionInput, say: Phrasebook) -> "Brief":
-        return cls(call.name, call.args, PENDING, receipt(Deed(call.name, call.args, PENDING), say))
+    def pending(cls, call: ActionInput, action: Action[..., Any] | None, say: Phrasebook) -> "Brief":
+        shown = action.signature.as_run(call.args) if action else call.args
+        return cls(call.name, call.args, PENDING, receipt(Deed(call.name, shown, PENDING), say))
 
     def shortened(self) -> "Brief":
         """Small enough to be kept with its turn, whatever the action took or returned."""

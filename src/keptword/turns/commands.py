@@ -27,10 +27,11 @@ def read_command(message: str, commands: Commands, say: Phrasebook) -> ActionInp
         listed = say("commands", commands=say("comma").join(map(usage, commands.values())))
         return listed if word == "help" else say.join([say("unknown_command", command=word), listed])
     required = _required(action)
-    values = rest.split(maxsplit=len(required) - 1) if required else []
-    if len(values) < len(required):
+    filled = required or list(action.signature.schema["properties"])[:1]
+    values = rest.split(maxsplit=len(filled) - 1)
+    if not len(required) <= len(values) <= len(filled):  # no word may go unheeded
         return say("usage", usage=usage(action))
-    return ActionInput.new(action.name, dict(zip(required, values, strict=True)))
+    return ActionInput.new(action.name, dict(zip(filled, values, strict=False)))
 
 
 def usage(action: Action[..., Any]) -> str:

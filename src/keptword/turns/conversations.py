@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from sqlalchemy import Connection
 
@@ -36,6 +37,12 @@ class _Opening:
     @property
     def recaps(self) -> list[Recap]:
         return [entry.recap for entry in self.recent if entry.recap]
+
+    @property
+    def untold(self) -> list[Brief]:
+        """What was done by the turns that were interrupted since the last reply."""
+        since = list(takewhile(lambda recap: recap.is_untold, reversed(self.recaps)))
+        return [brief for recap in reversed(since) for brief in recap.briefs]
 
     @property
     def notes_told(self) -> int:
@@ -120,19 +127,17 @@ class Conversations:
             with lease.read() as connection:
                 return _replay(conversation.load(connection, entry), emit)
 
-        updates = []
         for stale in opening.recent:
             if stale.progress is not None and stale.number != entry.number:
                 scene = Scene(stale.message, stale.progress.language, (), 0, ())
                 stages = Stages(self._cast, conversation, stale, scene, lease, None)
                 closed = await stages.run(resumed=True, abandon=True)
-                stale.recap = _recap(scene, stages.briefs, closed, opening.notes_told)
+                stale.recap = _recap(scene, stages.briefs, closed, opening.notes_told, is_untold=True)
                 with lease.write() as connection:
                     conversation.finish(connection, stale.number, closed, stale.recap)
-                updates += stages.briefs
 
         say, actions = phrasebook(entry.progress.language), self._cast.repertoire.actions
-        updates += [Brief.of(late, actions.get(late.name), say) for _, late in opening.notes]
+        updates = opening.untold + [Brief.of(late, actions.get(late.name), say) for _, late in opening.notes]
         first_number = opening.recent[0].number if opening.recent else 0
         scene = Scene(entry.message, say.language, opening.recaps, first_number, updates)
         stages = Stages(self._cast, conversation, entry, scene, lease, emit)
@@ -153,10 +158,12 @@ class Conversations:
         return self._chosen_language or in_english or previous or self._system_language
 
 
-def _recap(scene: Scene, briefs: list[Brief], turn: Turn, notes_told: int) -> Recap:
+def _recap(
+    scene: Scene, briefs: list[Brief], turn: Turn, notes_told: int, *, is_untold: bool = False
+) -> Recap:
     message, reply = (shorten(text, _RECAP_CHARACTERS) for text in (scene.message, turn.reply))
     kept, updates = ([brief.shortened() for brief in group] for group in (briefs, scene.updates))
-    return Recap(message, scene.language, kept, updates, reply, notes_told)
+    return Recap(message, scene.language, kept, updates, reply, notes_told, is_untold)
 
 
 def _replay(turn: Turn, emit: OnEvent | None) -> Turn:

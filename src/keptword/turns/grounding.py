@@ -35,6 +35,7 @@ class _Source(Enum):
 @dataclass(frozen=True, slots=True)
 class _Change:
     call: Call
+    targets: Sequence[Target]
     clauses: Sequence[int]
     """Those of the message's that mention a target of it."""
     source: _Source
@@ -64,7 +65,11 @@ class Grounds:
         for index, entry in enumerate(planned):
             if isinstance(entry, Call):
                 kept.append(entry)
-            elif entry is None or _precedes_the_first_request(entry, planned[index + 1 :]):
+            elif (
+                entry is None
+                or _is_contradicted(entry, planned)
+                or _precedes_the_first_request(entry, planned[index + 1 :])
+            ):
                 continue
             elif entry.source is _Source.NOWHERE:
                 kept.append(
@@ -90,7 +95,7 @@ class Grounds:
             return None
         sources = {self._source(target): target for target in reversed(targets)}
         weakest = max(sources, key=lambda source: source.value, default=_Source.THIS_TURN)
-        return _Change(call, about, weakest, sources.get(_Source.NOWHERE))
+        return _Change(call, targets, about, weakest, sources.get(_Source.NOWHERE))
 
     def _is_asked_for(self, action: Action[..., Any], about: list[Clause], clauses: list[Clause]) -> bool:
         moods = {clause.mood for clause in about or clauses}
@@ -128,6 +133,13 @@ class Grounds:
 def _without_stutters(calls: Sequence[Call]) -> list[Call]:
     said = [(call.given.name, call.given.args) for call in calls]
     return [call for index, call in enumerate(calls) if not index or said[index] != said[index - 1]]
+
+
+def _is_contradicted(change: _Change, planned: Sequence[Call | _Change | None]) -> bool:
+    """One mention of a light cannot ask for it to be both on and off, and we cannot tell which it does."""
+    given = change.call.given
+    rivals = [o.call.given for o in planned if isinstance(o, _Change) and o.targets == change.targets]
+    return len(change.clauses) == 1 and any(r.name == given.name and r.args != given.args for r in rivals)
 
 
 def _precedes_the_first_request(change: _Change, later: Sequence[Call | _Change | None]) -> bool:

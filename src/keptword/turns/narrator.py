@@ -30,6 +30,10 @@ class Narrator:
     def __init__(self, models: Models, repertoire: Repertoire, *, checked: bool) -> None:
         self._models, self._repertoire, self._checked = models, repertoire, checked
 
+    @property
+    def has_model(self) -> bool:
+        return self._models.profile_of(NARRATE).provider != "none"
+
     async def tell(
         self,
         scene: Scene,

@@ -14,6 +14,7 @@ from keptword.turns.briefs import Brief
 from keptword.turns.turn import Turn
 
 RECENT_TURNS = 24
+_SEARCHED_TURNS = 10_000
 
 _conversation = (turns.c.user_id == bindparam("user")) & (
     turns.c.conversation_id == bindparam("conversation")
@@ -79,13 +80,15 @@ class Recap:
     reply: str
     notes_told: int
     """The last late note that this conversation has been told of."""
+    is_untold: bool
+    """It was interrupted, so a later reply has to tell what it did."""
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Recap":
-        briefs, updates = ([Brief(**brief) for brief in stored[key]] for key in ("briefs", "updates"))
-        return cls(
-            stored["message"], stored["language"], briefs, updates, stored["reply"], stored["notes_told"]
-        )
+        briefs: dict[str, Any] = {
+            key: [Brief(**brief) for brief in stored[key]] for key in ("briefs", "updates")
+        }
+        return cls(**stored | briefs)
 
 
 @dataclass(slots=True)
@@ -132,12 +135,10 @@ class Conversation:
         return {"user": self.user, "conversation": self.id}
 
 
-def latest_conversation(connection: Connection, user: str, prefix: str = "") -> str | None:
-    mine = (turns.c.user_id == user) & turns.c.conversation_id.startswith(prefix, autoescape=True)
-    latest: str | None = connection.scalar(
-        select(turns.c.conversation_id).where(mine).order_by(turns.c.started_at.desc()).limit(1)
-    )
-    return latest
+def latest_conversations(connection: Connection, user: str) -> list[str]:
+    """The conversations of a person's latest turns, the latest first."""
+    query = select(turns.c.conversation_id).where(turns.c.user_id == user).order_by(turns.c.started_at.desc())
+    return list(dict.fromkeys(connection.scalars(query.limit(_SEARCHED_TURNS))))
 
 
 def _entry(row: Row) -> Entry:  # type: ignore[type-arg]

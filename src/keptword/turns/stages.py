@@ -82,10 +82,18 @@ class Stages:
 
         situation = self._situation()
         self._reply.add(*(self._say("update", receipt=brief.receipt) for brief in self._scene.updates))
-        if abandon or by_command or self._error or self._cast.mode == "strict":
+        if (
+            abandon
+            or by_command
+            or self._error
+            or self._cast.mode == "strict"
+            or not self._cast.narrator.has_model
+        ):
             check = Check(None if self._cast.mode == "unchecked" else "passed")
             said = [brief.receipt for brief in self.briefs]
-            self._reply.add(*said, self._last_word or ("" if said else self._say("nothing_asked")))
+            self._reply.add(
+                *said, self._last_word or ("" if said or self._scene.updates else self._say("nothing_asked"))
+            )
         else:
             check, self._error = await self._cast.narrator.tell(
                 self._scene, self.briefs, situation, self._reply, self._tab, live=self._live
@@ -100,7 +108,7 @@ class Stages:
             receipts=[brief.receipt for brief in self.briefs],
             pending_approvals=self._apply.pending,
             check=check,
-            usage=Usage.of(self._tab.records),
+            usage=Usage.of([*self._tab.records, *self._scope.model_calls]),
             state_summary=dict(situation.summary),
             finished=situation.finished,
             error=self._error,

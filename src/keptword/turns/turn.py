@@ -48,7 +48,7 @@ class Turn:
             "turn_id": self.turn_id,
             "conversation_id": self.conversation_id,
             "assistant_text": self.reply,
-            "tool_calls": [{"id": c.action_id, "tool": c.name, "args": c.args} for c in self.calls],
+            "tool_calls": [call_to_json(call) for call in self.calls],
             "tool_results": [result.redacted().to_json() for result in self.results],
             "applied_actions": [
                 {
@@ -65,7 +65,7 @@ class Turn:
                 "outcome": self.check.outcome,
                 "violations": [asdict(v) for v in self.check.violations],
             },
-            "pending_approvals": [call.to_json() for call in self.pending_approvals],
+            "pending_approvals": [call_to_json(call) for call in self.pending_approvals],
             "usage": asdict(self.usage),
             "finished": self.finished,
             "error": self.error,
@@ -84,16 +84,24 @@ class Turn:
             turn_id=stored["turn_id"],
             conversation_id=stored["conversation_id"],
             reply=stored["assistant_text"],
-            calls=[ActionInput(call["id"], call["tool"], call["args"]) for call in stored["tool_calls"]],
+            calls=[_call_from_json(call) for call in stored["tool_calls"]],
             results=results,
             receipts=stored["receipts"],
-            pending_approvals=[ActionInput(**call) for call in stored["pending_approvals"]],
+            pending_approvals=[_call_from_json(call) for call in stored["pending_approvals"]],
             check=Check(stored["check"]["outcome"], tuple(held_back)),
             usage=Usage(**stored["usage"]),
             state_summary=stored["state_summary"],
             finished=stored["finished"],
             error=stored["error"],
         )
+
+
+def call_to_json(call: ActionInput) -> dict[str, Any]:
+    return {"action_id": call.action_id, "tool": call.name, "args": call.args}
+
+
+def _call_from_json(stored: Mapping[str, Any]) -> ActionInput:
+    return ActionInput(stored["action_id"], stored["tool"], stored["args"])
 
 
 @dataclass(frozen=True, slots=True)

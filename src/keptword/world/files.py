@@ -1,10 +1,12 @@
 """Finds a world's file, reads it, and says what is wrong with it."""
 
+import os
 from collections import defaultdict
 from os import PathLike
 from pathlib import Path
 
 from keptword.errors import InputError, did_you_mean
+from keptword.files import is_file
 from keptword.world.formats import read_campaign, read_own
 from keptword.world.model import World
 from keptword.world.reading import Reader
@@ -15,7 +17,7 @@ _BUNDLED = Path(__file__).with_name("bundled")
 
 def find_world(name: str | PathLike[str]) -> Path:
     bundled = {file.stem: file for file in sorted(_BUNDLED.glob("*.yaml"))}
-    if Path(name).is_file() or (Path(name).exists() and str(name) not in bundled):
+    if is_file(name) or (os.path.exists(name) and str(name) not in bundled):  # noqa: PTH110 (pathlib may raise)
         return Path(name)
     if str(name) not in bundled:
         hint = did_you_mean(str(name), bundled) or f" The bundled worlds are: {', '.join(bundled)}."

@@ -67,6 +67,7 @@ def change_hp(board: Board, wanted: str, delta: int) -> dict[str, Any]:
 
 
 def undo(board: Board) -> dict[str, Any]:
+    _check_turn(board, None)
     if not board.undo():
         raise ActionFailed(board.say("nothing_to_undo"), code="nothing_to_undo")
     return {"area_id": board.here.id}

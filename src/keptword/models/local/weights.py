@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from keptword.errors import ModelError
+from keptword.files import home_path, is_file
 
 DEFAULT_REPO = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
@@ -25,15 +26,15 @@ class Weights:
     @classmethod
     def named(cls, name: str, cache: Path) -> "Weights":
         name = name or DEFAULT_REPO
-        path, hub = Path(name).expanduser(), _HUB_NAME.fullmatch(name)
-        if path.is_file() or hub is None or hub["repo"].endswith(".gguf"):
+        path, hub = home_path(name), _HUB_NAME.fullmatch(name)
+        if is_file(path) or hub is None or hub["repo"].endswith(".gguf"):
             return cls(path.absolute())
         folder = cache / "models" / hub["repo"].replace("/", "--")
         return cls(folder / (hub["file"] or "model.gguf").replace("/", "--"), hub["repo"], hub["file"])
 
     def ensure(self) -> Path:
         """The file, fetched if need be. It appears whole or not at all, and a broken download resumes."""
-        if self.path.is_file():
+        if is_file(self.path):
             return self.path
         if self.repo is None:
             raise ModelError(
