@@ -109,10 +109,18 @@ def test_plan_can_see_a_result_before_it_goes_on(shop):
 
 
 def test_a_plan_that_never_ends_stops_and_applies_nothing_twice(shop):
-    model = ScriptedModel(plan=lambda _: plan(REFUND, more=True))
+    model = ScriptedModel(plan=lambda _: plan(REFUND, FIND, more=True))
     turn = Assistant(model, actions=shop.actions, mode="strict", max_steps=3).ask("Refund it")
     assert (len(model.requests), len(shop.effects)) == (3, 1)
     assert turn.reply.endswith("no more steps.")
+
+
+def test_plan_is_not_asked_again_when_its_last_step_gave_it_nothing_to_see(shop):
+    model = ScriptedModel(plan=lambda _: plan(EMAIL, more=True))
+    assert statuses(Assistant(model, actions=shop.actions, mode="strict").ask("Go")) == [
+        "failure",
+        "cancelled",
+    ]
 
 
 def test_if_plan_fails_nothing_changes_and_the_user_is_told(shop):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from keptword.actions.context import Scope
+from keptword.actions.results import Status
 from keptword.actions.runtime import Runtime
 from keptword.claims.languages import phrasebook
 from keptword.claims.receipts import as_sentence
@@ -129,7 +130,8 @@ class Stages:
             step, before = steps[len(taken)], len(self.briefs)
             await self._apply.step(step.calls)
             taken.append(self.briefs[before:])
-            if not step.more or self._apply.pending or len(self._apply.calls) > self._cast.rules.max_calls:
+            has_news = any(brief.status != Status.CANCELLED for brief in taken[-1])
+            if not (step.more and has_news) or self._apply.pending:
                 return
 
     async def _plan(self, taken: list[list[Brief]]) -> bool:
