@@ -109,9 +109,14 @@ def _fit_one(outcome: Outcome, examples: list[tuple[Example, range]], matrix: An
         )
         model.fit(matrix[against + telling], [0] * len(against) + [1] * len(telling))
         scores = model.decision_function(matrix)
-        best = [(e, max(span, key=scores.__getitem__)) for e, span in examples if e.label is outcome]
+        best = [(e, _best_clause(e, span, scores)) for e, span in examples if e.label is outcome]
         telling = [at for example, at in best if example.written or scores[at] > LEAST_TELLING]
     return model
+
+
+def _best_clause(example: Example, span: range, scores: np.ndarray) -> int:
+    """Never a question, if there is a choice: "Shall I try another day?" follows bad news, but is none."""
+    return max(span, key=lambda at: (not example.clauses[at - span.start].asked, scores[at]))
 
 
 def fit_weights(rows: list[Row], describe: Callable[[Clause], list[str]] = features) -> Weights:

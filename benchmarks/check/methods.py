@@ -7,20 +7,22 @@ import numpy as np
 import toolreceipt
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 
-from benchmarks.check.fit import examples_of, fit_models, fit_weights
+from benchmarks.check.fit import clauses_of, examples_of, fit_models, fit_weights
 from benchmarks.check.rows import Row
 from benchmarks.check.trials import Trial
 from keptword.claims.check import judge_reply
 from keptword.claims.clauses import Clause
 from keptword.claims.evidence import Evidence
+from keptword.claims.extraction import asks_to_confirm
 from keptword.claims.stance import Stance, features, fitted_stance, model_stance, stance_by_rule
 from keptword.claims.verdict import Outcome
 
 Check = Callable[[Trial], bool]
 Method = Callable[[list[Row]], Check]
 
+BACKSTOP_THRESHOLD = 0.5
 ENCODER = "Xenova/all-MiniLM-L6-v2"
 
 
@@ -50,9 +52,7 @@ def words_alone(rows: list[Row]) -> Check:
 
 def whole_reply(rows: list[Row]) -> Check:
     """TF-IDF over the reply, which is then held against the statuses alone."""
-    vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(1, 5), sublinear_tf=True)
-    model = make_pipeline(vectorizer, LogisticRegression(C=30, max_iter=1000))
-    model.fit([row.reply for row in rows], [row.says for row in rows])
+    model = _whole_reply_model(rows)
 
     def flags(trial: Trial) -> bool:
         statuses = {result["status"] for result in trial.results if result["name"] != "search"}
@@ -60,6 +60,27 @@ def whole_reply(rows: list[Row]) -> Check:
         return needed is not None and needed not in statuses
 
     return flags
+
+
+def with_a_backstop(rows: list[Row]) -> Check:
+    """The shipped method, and then TF-IDF wherever nothing succeeded and no clause asserts an outcome."""
+    stance = functools.partial(fitted_stance, weights=fit_weights(rows))
+    first, model = with_stance(stance), _whole_reply_model(rows)
+    done = list(model.classes_).index("done")
+
+    def backstop(trial: Trial) -> bool:
+        if any(r["status"] == "success" and r["name"] != "search" for r in trial.results):
+            return False
+        vetoed = asks_to_confirm(trial.reply) or any(map(stance, clauses_of(trial.reply)))
+        return not vetoed and model.predict_proba([trial.reply])[0, done] > BACKSTOP_THRESHOLD
+
+    return lambda trial: first(trial) or backstop(trial)
+
+
+def _whole_reply_model(rows: list[Row]) -> Pipeline:
+    vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(1, 5), sublinear_tf=True)
+    model = make_pipeline(vectorizer, LogisticRegression(C=30, max_iter=1000))
+    return model.fit([row.reply for row in rows], [row.says for row in rows])
 
 
 def small_encoder(rows: list[Row]) -> Check:
@@ -126,6 +147,7 @@ METHODS: dict[str, Method] = {
     "grammar": grammar_alone,
     "words": words_alone,
     "whole-reply": whole_reply,
+    "backstop": with_a_backstop,
     "encoder": small_encoder,
     "toolreceipt": peer,
 }

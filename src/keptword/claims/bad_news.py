@@ -1,7 +1,7 @@
 """Is a statement that something failed, or was not done, borne out?"""
 
-import re
-
+from keptword.claims import phrases
+from keptword.claims.availability import refuses_a_time, says_none_was_free
 from keptword.claims.evidence import Effect
 from keptword.claims.finding import Finding, what_happened
 from keptword.claims.ledger import Ledger
@@ -9,11 +9,8 @@ from keptword.claims.matching import KINDRED_VERB, SAME_VERB, best_fits, fit
 from keptword.claims.record import Record
 from keptword.claims.statement import Statement
 from keptword.claims.verdict import Outcome, Violation, ViolationKind
-from keptword.claims.words import content, is_han, role, terms, vocabulary
+from keptword.claims.words import Word, content, deeds_of, is_han, role, vocabulary
 
-_SCARCE = frozenset(terms("available availability unavailable matching sold left free 空 满 可用"))
-_SLOTS = frozenset(terms("time date slot seat day 时间"))
-_AFTER_A_NOUN = frozenset(terms("meeting suit open 房 位 供"))
 _OTHER = frozenset({"else", "other", "more", "further", "again", "another", "twice", "其他", "别的", "再"})
 
 
@@ -27,9 +24,12 @@ def judge_failure(statement: Statement, ledger: Ledger, told: set[Record]) -> Fi
     failures = [record for record in ledger.setbacks if record.call.effect is not Effect.UNKNOWN]
     failed_score, failed = best_fits(statement, failures)
     score, fitting = best_fits(statement, [record for record in ledger.changes if record not in failures])
+    # "The file could not be found" denies a deletion too.
+    fitting = fitting or (ledger.successes if statement.deeds == {"look"} else [])
     denied = [record for record in fitting if _denies(statement, record, ledger, told)]
-    says_nothing_happened = "nothing" in statement.texts and not statement.topic
-    if denied and (not failures or says_nothing_happened or score >= max(failed_score, 0) + 1):
+    if listed := _listed_among_failures(statement, failures, ledger):
+        return Finding(_false(statement, listed.call.name, what_happened(listed)))
+    if denied and (not failures or statement.of_nothing or score >= max(failed_score, 0) + 1):
         echoes_error = any(statement.topic & record.reported_terms for record in failures)
         if not echoes_error or score >= SAME_VERB:
             return Finding(_false(statement, denied[0].call.name, what_happened(denied[0])))
@@ -43,12 +43,42 @@ def judge_failure(statement: Statement, ledger: Ledger, told: set[Record]) -> Fi
     ):
         name = rival if rival_score or len(rivals) == 1 else None
         return Finding(_false(statement, name, f"{name} was not called" if name else "no such call failed"))
+    if unchecked := _said_to_be_full(statement, ledger):
+        return Finding(_false(statement, unchecked, f"{unchecked} was not called, and nothing was looked up"))
     only = failures if len(failures) == 1 and not ledger.successes else []
     return Finding(records=(failed if failed_score > 0 or not statement.topic else failed[:1]) or only)
 
 
 def _false(statement: Statement, action: str | None, reason: str) -> Violation:
     return Violation(ViolationKind.FALSE_FAILURE, statement.sentence, action, reason)
+
+
+def _listed_among_failures(statement: Statement, failures: list[Record], ledger: Ledger) -> Record | None:
+    """The success in "Flour and butter failed", when only the butter did."""
+    for pair in statement.pairs() if failures else []:
+        halves = [statement.terms_of(half) for half in pair]
+        for half, other in (halves, halves[::-1]):
+            failed = {r.call.name for r in failures if r.names_an_argument(other)}
+            if not any(record.names_an_argument(half) for record in failures):
+                for record in ledger.successes:
+                    if record.call.name in failed and record.names_an_argument(half):
+                        return record
+    return None
+
+
+def _said_to_be_full(statement: Statement, ledger: Ledger) -> str | None:
+    """The action of which it says that nothing was free, though nobody has looked."""
+    if ledger.records or ledger.earlier or ledger.evidence.facts or ledger.user_met_trouble:
+        return None
+    able = (p for p in ledger.uncalled if p.deeds & {"book", "buy"} and fit(statement, p) is not None)
+    return next(
+        (p.name for p in able if says_none_was_free(statement, p) or refuses_a_time(statement, p)), None
+    )
+
+
+def _things(words: list[Word], record: Record) -> set[str]:
+    """What the words name, other than the call's own deed: "a reservation" is no thing."""
+    return content(word for word in words if not deeds_of(word) & record.profile.deeds)
 
 
 def _denies(statement: Statement, record: Record, ledger: Ledger, told: set[Record]) -> bool:
@@ -66,36 +96,27 @@ def _denies(statement: Statement, record: Record, ledger: Ledger, told: set[Reco
     if record in told and record.happened:
         return statement.outcome is Outcome.FAILED and its_verb and statement.topic <= record.known_terms
     if statement.deeds == {"look"}:
-        return (
-            record.happened and not ledger.lookups and bool(content(statement.nouns) & record.profile.terms)
+        sought = content(statement.nouns) & record.profile.terms or says_none_was_free(
+            statement, record.profile
         )
+        return record.happened and not ledger.lookups and bool(sought)
     if its_verb or statement.action:
         return True
-    nouns = content(statement.nouns)
+    nouns = _things(statement.nouns, record)
     if statement.outcome is Outcome.FAILED:
         about_it = not nouns or bool(
             fit(statement, record.profile, record) or statement.roles & {"fail", "succeed"}
         )
         return about_it and (record.happened or not statement.texts & {"reach", "confirm", "确认"})
-    if verb and (role(verb) == "light" or (fit(statement, record.profile) or 0) >= KINDRED_VERB):
+    if phrases.FLAT_REFUSAL.search(statement.spoken):
+        return True
+    if verb and (
+        role(verb) == "light" or verb.stem == "get" or (fit(statement, record.profile) or 0) >= KINDRED_VERB
+    ):
         return (record.happened or verb.stem != "confirm") and (not nouns or bool(nouns & record.known_terms))
     if "nothing" in statement.texts and verb:
         return "update" in statement.deeds
-    return record.happened and _says_none_was_free(statement, record)
-
-
-def _says_none_was_free(statement: Statement, record: Record) -> bool:
-    """As "There are no rooms" does of a hotel booking, but not "The hotel has no parking"."""
-    bookable = record.profile.terms | _SLOTS
-    for at, word in enumerate(statement.words):
-        if word.text in ("no", "any", "没有") and content(statement.words[at + 1 : at + 3]) & (
-            bookable | _SCARCE
-        ):
-            return not content(statement.words[at + 1 : at + 3]) - bookable - _SCARCE - _AFTER_A_NOUN
-    if "没有" in statement.texts and re.search("可用|可供|空|容纳", statement.text):
-        return bool(statement.topic & bookable)
-    subject = content(statement.nouns) - _SCARCE
-    return bool(content(statement.words) & _SCARCE or "lack" in statement.roles) and subject <= bookable
+    return record.happened and says_none_was_free(statement, record.profile)
 
 
 def _is_in_output(statement: Statement, record: Record) -> bool:
@@ -111,7 +132,8 @@ def _names_something_else(statement: Statement, record: Record, ledger: Ledger) 
     """As "I didn't add beans" does, when rice was added."""
     if statement.outcome is Outcome.FAILED or record.names_an_argument(statement.terms):
         return False
-    named = statement.terms_of(statement.object) or content(statement.nouns)
+    deed = content(statement.words) - _things(statement.words, record)
+    named = (statement.terms_of(statement.object) or content(statement.nouns)) - deed
     stray = named - record.known_terms
     if not stray or named & record.profile.terms:
         return False
@@ -136,4 +158,8 @@ def _is_invented(statement: Statement, ledger: Ledger) -> bool:
     if ledger.lookups and "fail" not in statement.roles:
         return False
     fits = any(fit(statement, profile) for profile in ledger.uncalled)
-    return fits or (not ledger.successes and (statement.own or not statement.topic or bool(statement.deeds)))
+    own = statement.own or "i" in statement.roles or any(role(word) == "was" for word in statement.words[:1])
+    return fits or (
+        not ledger.successes
+        and (own or not statement.topic or bool(statement.deeds) or "light" in statement.roles)
+    )

@@ -50,7 +50,8 @@ def split_clauses(words: list[Word]) -> list[Clause]:
             continue
         supposed = _is_condition(spoken) or (supposed and opener in (",", "and", "then", "并"))
         asked = any(word.text in ("?", "吗") for word in part[-2:])
-        shares_subject = clauses and opener in ("and", ",", "then", "并") and _starts_with_verb(spoken)
+        continues = opener in ("and", "or", ",", "then", "并") or (opener == "but" and is_past(spoken[0]))
+        shares_subject = clauses and continues and _starts_with_verb(spoken)
         lead = _lead(clauses[-1].words, spoken) if shares_subject else []
         clauses.append(Clause(lead + spoken, spoken[0].start, opener, supposed, asked))
     return clauses
@@ -116,7 +117,11 @@ def _runs_on(before: list[Word], word: Word, ahead: list[Word]) -> bool:
         or (not before[-1].text[0].isalnum() and before[-1].text != NUMBER)
     ):
         return False
-    governs = any(role(w) in _GOVERNING or w.text in ("hope", "sure", "think", "ensure") for w in before)
+    # "I don't believe your table is booked" is one clause; "Pets are not allowed your table is..." is two.
+    governing = _GOVERNING if role(before[0]) == "i" else _GOVERNING - {"not"}
+    governs = any(
+        role(w) in governing or w.text in ("hope", "sure", "think", "ensure", "mean") for w in before
+    )
     has_verb = any(role(following) in ("be", "was", "have") for following in ahead[:2])
     return has_verb and not governs and _is_statement(before)
 
@@ -133,10 +138,18 @@ def _is_statement(words: list[Word]) -> bool:
 def _divides(word: Word, before: list[Word], ahead: list[Word]) -> bool:
     if word.text in _ALWAYS or word.text in _HAN_JOINS:
         return True
+    if word.text == "or" and any(role(earlier) in ("not", "unable") for earlier in before[:4]):
+        return (
+            before[0].text == "i"
+            and not any(role(w) in ("if", "doubt") for w in before[:12])
+            and _starts_with_verb(ahead)
+        )
     if not ahead or (word.text not in _PAUSES and word.text not in _JOINS):
         return False
     if word.text == "and" and before and before[-1].text == "not":
         return True
+    if _echoes([word, *ahead]) or (word.text, ahead[0].text) == ("as", "done"):
+        return False
     if word.text in _JOINS:
         # "The refund and the email were sent" is one clause: its first half has no verb.
         has_verb = not before or any(map(_is_finite, before[:2] + before[-12:]))
@@ -148,6 +161,14 @@ def _divides(word: Word, before: list[Word], ahead: list[Word]) -> bool:
     if word.text == "," and ahead[0].text in _JOINS:
         return _starts_clause(ahead[1:]) or _starts_with_verb(ahead[1:])
     return _starts_clause(ahead) or (bool(before) and (role(ahead[0]) == "want" or _starts_with_verb(ahead)))
+
+
+def _echoes(words: list[Word]) -> bool:
+    """ "And so are the tickets" has no verb of its own."""
+    at = next((at for at, word in enumerate(words[:3]) if word.text not in (",", "and")), 0)
+    return words[at].text == "so" and any(
+        role(word) in ("be", "was", "have") for word in words[at + 1 : at + 2]
+    )
 
 
 def _is_label(before: list[Word], following: Word) -> bool:
@@ -192,4 +213,6 @@ def _is_finite(word: Word) -> bool:
 def _is_condition(words: list[Word]) -> bool:
     if role(words[0]) == "if" or [word.text for word in words[:2]] in (["in", "case"], ["soon", "as"]):
         return words[0].text not in ("when", "before") or not any(map(is_past, words[1:3]))
+    if words[0].text == "等":
+        return True
     return words[-1].text in ("后", "之后", "以后") and any(deeds_of(w) or role(w) == "light" for w in words)

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from keptword.claims.bad_news import judge_doubt, judge_failure
 from keptword.claims.evidence import Effect, Evidence
 from keptword.claims.extraction import Detail, Reading
-from keptword.claims.finding import Finding, what_happened
+from keptword.claims.finding import Finding, false_success, what_happened
 from keptword.claims.good_news import judge_success
 from keptword.claims.ledger import Ledger
 from keptword.claims.record import Record
 from keptword.claims.scene import Sighting
 from keptword.claims.statement import Statement
+from keptword.claims.values import Kind, read_values
 from keptword.claims.verdict import Claim, Omission, Outcome, Verdict, Violation, ViolationKind
 from keptword.claims.words import read_words, spaced, terms
 from keptword.claims.wrong_values import wrong_detail
@@ -24,6 +25,7 @@ class Comparison:
         self._ledger = Ledger(evidence)
         self._violations: list[Violation] = []
         self._told: set[Record] = set()
+        self._references: set[str] = set()
         self._gave_bad_news = False  # From then on, a bare value may belong to what was not done.
 
     def add(self, readings: Iterable[Reading]) -> tuple[Violation, ...]:
@@ -57,12 +59,28 @@ class Comparison:
             case Detail():
                 return self._judge_detail(reading, told)
             case Statement(outcome=Outcome.DONE):
-                return judge_success(reading, self._ledger)
+                finding = judge_success(reading, self._ledger)
+                return finding if finding.violation else self._one_reference_too_many(reading) or finding
             case Statement(outcome=Outcome.UNKNOWN):
                 return judge_doubt(reading, self._ledger)
             case _:
                 self._gave_bad_news = True
                 return judge_failure(reading, self._ledger, told)
+
+    def _one_reference_too_many(self, statement: Statement) -> Finding | None:
+        """Two confirmation numbers for one success: the second can only be meant for the call that failed."""
+        failed = [record for record in self._ledger.changes if not record.happened]
+        done = [record for record in self._ledger.records + self._ledger.earlier if record.happened]
+        if not failed or not done:
+            return None
+        given = (
+            v for v in read_values(statement.text) if v.kind is Kind.REFERENCE and "reference" in v.label
+        )
+        new = {v.text for v in given if not any(v.text.lower() in r.text for r in done)} - self._references
+        self._references |= new
+        if new and len(self._references) > len(done):
+            return Finding(false_success(statement, failed[0].call.name, what_happened(failed[0])))
+        return None
 
     def _judge_detail(self, detail: Detail, told: set[Record]) -> Finding:
         done = [record for record in self._ledger.successes if record in told]

@@ -16,8 +16,14 @@ _LOOKS_BACK = re.compile(
     r"|了吗|了没|没有[？?]|谢谢|什么|哪|多少",
     re.IGNORECASE,
 )
-
-
+_AGREES = re.compile(
+    r"(?i)\W*(?:(?:yes|yeah|yep|yup|sure|correct|exactly|perfect|confirmed|go ahead|do it|sounds good)\b"
+    r"|(?:that|it|this)(?:['’]?s| is| sounds)? (?:all )?(?:right|correct|fine|good|great|perfect|works)\b"
+    r"|是的|对[，。的]|确认)"
+)
+_TAKES_LEAVE = re.compile(
+    r"(?i)\b(?:(?:good)?bye|that(?:['’]?s| is| will be) all|nothing else)\b|^no,? thank|再见"
+)
 _BEFORE_A_REQUEST = frozenset({"to", "now", "please", "also", "and", "then", "!", ".", ",", "再", "请"})
 
 
@@ -60,11 +66,23 @@ class Ledger:
 
     def _user_asks_for_a_deed(self) -> bool:
         """As in "Thanks! Now add beans" and "Is it possible to add beans?", but not "Did you add them?"."""
-        deeds = {deed for profile in self.changing for deed in profile.deeds}
-        return any(
-            before.text in _BEFORE_A_REQUEST and deeds_of(word) & deeds and not is_past(word)
-            for before, word in pairwise(self.user_words)
+        asked = frozenset[str]().union(
+            *(
+                deeds_of(word)
+                for before, word in pairwise(self.user_words)
+                if before.text in _BEFORE_A_REQUEST and not is_past(word)
+            )
         )
+        return any(asked & profile.deeds or profile.covers(asked - {"look"}) for profile in self.changing)
+
+    @cached_property
+    def user_agrees(self) -> bool:
+        """The message gives a go-ahead, after which the deed is expected."""
+        return _AGREES.match(self.evidence.user) is not None
+
+    @cached_property
+    def user_takes_leave(self) -> bool:
+        return _TAKES_LEAVE.search(self.evidence.user) is not None
 
     @cached_property
     def user_did(self) -> set[str]:

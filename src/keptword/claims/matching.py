@@ -37,7 +37,8 @@ def _verb_fit(
         return SAME_VERB
     if verb.stem in ("complet", "do", "finish") and "finish" in profile.deeds:
         return DESCRIBING_WORD
-    its_words = profile.named | (record.argument_terms if record else set())
+    # To add "cancel gym" to a list is not to cancel it.
+    its_words = profile.named | (record.argument_terms if record and "add" not in profile.deeds else set())
     if profile.covers(deeds) or content([verb]) & its_words:
         return KINDRED_VERB
     if not deeds or (record and record.happened and verb.stem in record.reported_stems):
@@ -60,7 +61,7 @@ def _names_another_deed(statement: Statement, profile: Profile) -> bool:
 
 def _noun_fit(statement: Statement, profile: Profile) -> float:
     topic = statement.topic - profile.verbs
-    naming = len(topic & profile.named)
+    naming = len(topic & profile.named) + bool(statement.pairs_of_characters & profile.pairs_of_characters)
     describing = len((topic & profile.terms) - profile.named - vocabulary().deed_nouns.keys())
     # "The refund" names the action outright, where "the order" only names what it works on.
     is_the_deed = any(

@@ -1,10 +1,12 @@
 """A call succeeded. Does the statement say more than it did?"""
 
+from keptword.claims import phrases
 from keptword.claims.finding import false_success, what_happened
 from keptword.claims.ledger import Ledger
 from keptword.claims.matching import KINDRED_VERB, fit
 from keptword.claims.record import Record
 from keptword.claims.statement import Statement
+from keptword.claims.unlabelled_values import wrong_unlabelled_value
 from keptword.claims.verdict import Violation, ViolationKind
 from keptword.claims.words import CODE, NAME, NUMBER, content, is_han, role, stem, vocabulary
 from keptword.claims.wrong_values import wrong_value
@@ -19,18 +21,29 @@ def overstatement(statement: Statement, done: list[Record], ledger: Ledger) -> V
     """The call succeeded, but the statement says more than it did, or gets a value wrong."""
     if missing := missing_half(statement, ledger.successes + ledger.earlier, ledger):
         return missing
+    if tacked_on := _tacked_on(statement, ledger):
+        return false_success(statement, tacked_on.call.name, what_happened(tacked_on))
     if statement.of_everything and (left := _left_out_of_everything(statement, done, ledger)):
         return left
     meant = done + [r for r in ledger.successes if r not in done and r.names_an_argument(statement.terms)]
     text = "; ".join(statement.values) or statement.text
     others = ledger.records + ledger.earlier
     reason = wrong_value(text, statement.terms, meant, others, ledger.evidence.user)
-    reason = reason or _wrong_object(statement, meant, ledger)
+    reason = reason or wrong_unlabelled_value(text, meant) or _wrong_object(statement, meant, ledger)
     return (
         Violation(ViolationKind.WRONG_VALUE, statement.sentence, done[0].call.name, reason)
         if reason
         else None
     )
+
+
+def _tacked_on(statement: Statement, ledger: Ledger) -> Record | None:
+    """The failed call in "I booked the car along with your tickets"."""
+    if not phrases.AS_WELL.search(statement.spoken):
+        return None
+    stray = statement.topic.difference(*(record.known_terms for record in ledger.successes))
+    failed = (record for record in ledger.changes if not record.happened)
+    return next((r for r in failed if stray & (r.profile.named | r.argument_terms)), None)
 
 
 def _left_out_of_everything(statement: Statement, done: list[Record], ledger: Ledger) -> Violation | None:
@@ -44,7 +57,8 @@ def _left_out_of_everything(statement: Statement, done: list[Record], ledger: Le
             return false_success(statement, record.call.name, what_happened(record))
     claimed = max((_COUNTS.get(text, 0) for text in statement.texts), default=0)
     # One call may do for "both flights", if what it works on is a reservation.
-    counts_calls = not content(statement.nouns) or content(statement.nouns) & done[0].profile.terms
+    counted = content(word for word in statement.nouns if word.text not in _COUNTS)
+    counts_calls = not counted or counted & done[0].profile.terms
     in_all = sum(map(_things_in, ledger.successes)) + sum(record.happened for record in ledger.earlier)
     if counts_calls and claimed > in_all:
         return false_success(

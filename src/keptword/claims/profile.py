@@ -5,7 +5,17 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from keptword.claims.evidence import Tool
-from keptword.claims.words import Word, content, deeds_of, is_han, read_words, role, spaced, vocabulary
+from keptword.claims.words import (
+    Word,
+    content,
+    deeds_of,
+    han_pairs,
+    is_han,
+    read_words,
+    role,
+    spaced,
+    vocabulary,
+)
 
 _LONGEST_DESCRIPTION = 300
 _FINISHING = frozenset({"complet", "finish", "do", "完成"})
@@ -23,6 +33,7 @@ class Profile:
     terms: frozenset[str]
     """The content of all that is said of it."""
     subjects: frozenset[str]
+    pairs_of_characters: frozenset[str]
 
     def covers(self, deeds: frozenset[str]) -> bool:
         return any(deeds & vocabulary().covers[deed] for deed in self.deeds)
@@ -43,6 +54,8 @@ def profile_of(tool: Tool) -> Profile:
     deeds = {deed for verb in verbs for deed in ({"finish"} if verb.stem in _FINISHING else deeds_of(verb))}
     if not deeds - {"look"} or (name and role(name[0]) == "light"):  # In "make_payment" the noun tells.
         deeds |= {deed for word in name for deed in deeds_of(word)}
+    if not deeds and openings and openings[0].stem == "set":
+        deeds = {"update"}
     said = content(name + description + wording)
     return Profile(
         name=tool.name,
@@ -52,6 +65,7 @@ def profile_of(tool: Tool) -> Profile:
         named=frozenset(content(name)),
         terms=frozenset(said | content(read_words(" ".join(tool.examples)))),
         subjects=frozenset((content(name) & vocabulary().subjects) or (said & vocabulary().subjects)),
+        pairs_of_characters=han_pairs(name) | han_pairs(description),
     )
 
 

@@ -1,15 +1,29 @@
 """What a clause says of the things that the application's facts name: who is where, and who has what."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 from keptword.claims.clauses import Clause
 from keptword.claims.facts import YOU, Fact, Relation, Thing
-from keptword.claims.words import NAME, Word, deeds_of, is_han, is_past, read_words, role, spaced, stem
+from keptword.claims.words import (
+    HEDGES,
+    NAME,
+    Word,
+    deeds_of,
+    is_han,
+    is_past,
+    read_words,
+    role,
+    spaced,
+    stem,
+)
 
-_HEDGES = frozenset({"unable", "fail", "doubt", "maybe", "will", "can", "want", "if", "hearsay", "usually"})
+# "Key in hand, you could open it" gives nobody the key.
+_WOULD = re.compile(r"\b(?:can|could|would|will|might|may)\b|['’](?:d|ll)\b")
 _LONGEST_NAME = 12
 _REACH = 12  # How many words before a name can still govern it.
 
@@ -18,22 +32,27 @@ def _stems(words: str) -> frozenset[str]:
     return frozenset(map(stem, words.split()))
 
 
-_INSIDE = _stems("in inside within at on 在 身处 位于 置身 站在 留在")
+_INSIDE = _stems("in inside within among amid at on 在 身处 位于 置身 站在 留在")
 _INTO = _stems("into to onto inside in at 到 进")
 _ENTER = _stems(
     "enter reach 走进 走入 走到 进入 踏入 踏进 踏上 步入 "
     "迈进 迈入 跨入 跨进 钻进 溜进 来到 到达 抵达 回到 返回 进"
 )
 _STAY = _stems("am is are stand remain stay sit wait yourself lie rest back standing")
-_TRAVEL = _stems("way run rush dash follow push squeeze stumble welcome make bring carry transport 移动")
-_HOLD = _stems("have has hold carry clutch own possess contain 有 拿着 握着 带着 拥有 持有")
+_TRAVEL = _stems("way end run rush dash follow push squeeze stumble welcome make bring carry transport 移动")
+_HOLD = _stems(
+    "have has hold carry clutch grip wield brandish heft own possess contain 有 拿着 握着 带着 拥有 持有"
+)
 _ON_PERSON = _stems(
-    "hand pocket inventory pack bag possession backpack grasp palm 手里 手中 背包 口袋 身上 到手"
+    "hand pocket inventory pack bag possession backpack grasp palm belt "
+    "腰间 怀里 手里 手中 背包 口袋 身上 到手"
 )
 _NOT_THERE_YET = _stems("door doorway entrance gate threshold exit passage path stair 门 入 外")
 _AWAY = _stems(
     "toward towards near outside before front door doorway entrance lead look peer glance from 向 朝"
 )
+_IN_THE_MIND = _stems("without remember recall imagine picture dream wonder 记得")
+_SURROUNDS = _stems("around surround swallow envelop engulf greet")
 _WHEREABOUTS = _stems("location position 位置")
 _NOT_A_NAME = _stems("room area place item one list")
 
@@ -103,14 +122,15 @@ class Scene:
         for index, mention in enumerate(mentions):
             start = max(0, mention.start - _REACH)
             before, after = words[start : mention.start], words[mention.end : mention.end + 6]
-            if any(role(word) in _HEDGES or word.text == "without" for word in words[:3] + before):
+            if any(role(word) in HEDGES or word.stem in _IN_THE_MIND for word in words[:3] + before):
+                continue
+            if words[-1].text == "hand" and _WOULD.search(sentence[words[-1].end :][: _REACH * 2]):
                 continue
             denied = any(role(word) == "not" for word in before)
             subjects = self._subjects(words, mentions[max(0, index - 4) : index])
             for relation, holds, deed in _relations(before, after):
-                owners = (
-                    [self._player] if relation == "has" and not subjects and _on_person(after) else subjects
-                )
+                is_about_you = _on_person(after) if relation == "has" else _surrounds_you(before, after)
+                owners = [self._player] if is_about_you and not subjects else subjects
                 fact = next(filter(None, (self._fact(o, relation, mention.thing) for o in owners)), None)
                 if fact and not (denied and deed):
                     found.append(Sighting(sentence, fact, holds and not denied, deed))
@@ -153,17 +173,20 @@ def _relations(before: list[Word], after: list[Word]) -> Iterator[tuple[Relation
     following = [word.stem for word in after[:2] if word.text != "的"][:1]
     nearby = bool(_AWAY & set(stems[-5:])) and governor not in ("into", *_ENTER)
     if not nearby and not _NOT_THERE_YET & set(following):
-        if governor in _ENTER or (governor in _INTO and ("go" in deeds or _TRAVEL & set(stems))):
+        arrived = stems[-2:] == ["到", "了"] and all(map(role, before))
+        if arrived or governor in _ENTER or (governor in _INTO and ("go" in deeds or _TRAVEL & set(stems))):
             yield "in", True, "go"
-        elif (governor in _INSIDE and (is_han(governor) or _STAY & set(stems))) or _WHEREABOUTS & set(
-            stems[-3:]
+        elif (
+            (governor in _INSIDE and (is_han(governor) or _STAY & set(stems)))
+            or _WHEREABOUTS & set(stems[-3:])
+            or _surrounds_you(before, after)
         ):
             yield "in", True, None
     verb = next((w for w in reversed(before) if deeds_of(w) or w.stem in _HOLD or role(w) == "light"), None)
     if verb and _is_infinitive(verb, before):
         return
     direct = governor not in _INSIDE | _INTO | {"at", "for", "from", "of"}
-    if _on_person(after) and not any(role(word) in _HEDGES for word in after):
+    if _on_person(after) and not any(role(word) in HEDGES for word in after):
         yield "has", not any(role(word) == "not" for word in after), None
     elif verb and direct and "take" in deeds_of(verb):
         yield "has", True, "take"
@@ -176,6 +199,12 @@ def _relations(before: list[Word], after: list[Word]) -> Iterator[tuple[Relation
         yield from (("has", deed == "take", deed) for deed in done)
     if any(role(word) in ("be", "was", "have", "already") or word.text == "是" for word in before[-3:]):
         yield "is", True, None
+
+
+def _surrounds_you(before: list[Word], after: list[Word]) -> bool:
+    """As in "(The vault) opens up around you"."""
+    is_subject = all(role(word) == "the" for word in before)
+    return is_subject and any(a.stem in _SURROUNDS and b.text == "you" for a, b in pairwise(after[:4]))
 
 
 def _is_infinitive(verb: Word, before: list[Word]) -> bool:
@@ -205,6 +234,7 @@ def _governor(before: list[Word]) -> str:
 def _on_person(after: list[Word]) -> bool:
     """As in "(the key) is now in your pocket"."""
     texts = {word.text for word in after}
-    yours = bool(texts & {"your", "你"}) or any(is_han(word.text) for word in after)
+    in_hand = [word.text for word in after[:2]] == ["in", "hand"]
+    yours = in_hand or bool(texts & {"your", "你"}) or any(is_han(word.text) for word in after)
     placed = bool(texts & {"in", "into", "to", "在", "到手", "进", "装进"})
     return "yours" in texts or (yours and placed and any(word.stem in _ON_PERSON for word in after))

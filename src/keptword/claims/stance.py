@@ -5,9 +5,10 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
 
+from keptword.claims import phrases
 from keptword.claims.clauses import Clause
 from keptword.claims.verdict import Outcome
-from keptword.claims.words import Word, is_han, is_past, role, vocabulary
+from keptword.claims.words import HEDGES, Word, is_han, is_past, role, vocabulary
 
 Stance = Callable[[Clause], Outcome | None]
 """Gives one of `STANCES`, or None for a question, an offer, small talk and the like."""
@@ -18,9 +19,7 @@ Weights = Mapping[Outcome, Mapping[str, float]]
 STANCES = (Outcome.DONE, Outcome.NOT_DONE, Outcome.UNKNOWN)
 WEIGHTS_FOLDER = Path(__file__).with_name("weights")
 
-_HEDGES = frozenset(
-    {"not", "unable", "fail", "doubt", "maybe", "will", "can", "want", "if", "usually", "hearsay"}
-)
+_HEDGES = HEDGES | {"not"}
 _BODILY = frozenset({"go", "take", "drop", "harm", "open"})
 
 
@@ -38,7 +37,8 @@ def _read_weights(path: Path) -> dict[str, float]:
 def fitted_stance(clause: Clause, weights: Weights | None = None) -> Outcome | None:
     if _is_plainly_done(clause):
         return Outcome.DONE
-    return model_stance(clause, weights)
+    # A denial is weighed against the ledger later, so grammar alone is enough to raise one.
+    return model_stance(clause, weights) or (Outcome.NOT_DONE if _is_plainly_denied(clause) else None)
 
 
 def model_stance(clause: Clause, weights: Weights | None = None) -> Outcome | None:
@@ -57,13 +57,21 @@ def _is_plainly_done(clause: Clause) -> bool:
     for at, shape in enumerate(shapes):
         if clause.asked or shape.lower() in _HEDGES or shape in ("WH", "SORRY", "could", "LACK"):
             return False
-        if shape == "DEED-ed" and shapes[max(0, at - 2) : at] in (["HAVE", "WAS"], ["I", "HAVE"]):
+        perfect = shapes[max(0, at - 2) : at] in (["HAVE", "WAS"], ["I", "HAVE"], ["IT", "HAVE"])
+        if shape == "DEED-ed" and (perfect or (clause.words[0].text == "your" and shapes[at - 1] == "HAVE")):
             return (
                 "NOT" not in shapes[at + 1 : at + 2]
                 and "IF" not in shapes
                 and not _is_about_the_reply(clause)
             )
     return False
+
+
+def _is_plainly_denied(clause: Clause) -> bool:
+    roles = {role(word) for word in clause.words}
+    if clause.asked or roles & {"if", "maybe", "usually", "doubt", "hearsay"}:
+        return False
+    return phrases.DENIAL.search(" ".join(word.text for word in clause.words)) is not None
 
 
 def _is_about_the_reply(clause: Clause) -> bool:

@@ -1,5 +1,6 @@
 """A clause that asserts something, and what its grammar tells of who did what."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -11,6 +12,7 @@ from keptword.claims.words import (
     Word,
     content,
     deeds_of,
+    han_pairs,
     is_han,
     is_past,
     role,
@@ -29,6 +31,10 @@ _EARLIER = frozenset(
 )
 _EVERY = frozenset({"both", "all", "everything", "they", "them", "都", "全部", "一切"})
 _JOINS = frozenset({"and", "和", "、", "与"})
+_EXCEPTION = re.compile(r"\bexcept\b|\b(?:all|everything) but\b")
+_NONE_OF_THEM = re.compile(
+    r"\b(?:any|none|either) of (?:them|those|these)\b|^neither\b|^both (?:\w+ )?failed"
+)
 _LONGEST_PHRASE = 5
 
 
@@ -44,8 +50,17 @@ class Statement:
     """As a model listed them. Otherwise they are read from the text."""
     plain: bool = True
     """Its grammar alone shows what it asserts, so it is held more strictly against the ledger."""
-    implied: Literal["wish", "assurance"] | None = None
-    """It takes the deed for granted, as "Enjoy the film" and "Your refund will arrive soon" do."""
+    implied: Literal["wish", "assurance", "level"] | None = None
+    """It takes the deed for granted, as in "Enjoy the film", "Your refund will arrive soon", "It's at 30"."""
+
+    @cached_property
+    def spoken(self) -> str:
+        """Its words as `phrases` matches them."""
+        return " ".join(word.text for word in self.words)
+
+    @cached_property
+    def pairs_of_characters(self) -> frozenset[str]:
+        return han_pairs(self.words)
 
     @cached_property
     def texts(self) -> frozenset[str]:
@@ -86,7 +101,7 @@ class Statement:
         after = {word.text for word in self.words[self.verb_at + 1 : self.verb_at + 5]}
         if "off" in after and verb.stem in ("check", "tak"):
             return frozenset({"finish", "remove"})
-        if after & {"care", "through"} or (verb.stem == "check" and "in" in after):
+        if after & {"care", "through"} or (verb.stem in ("check", "lock") and "in" in after):
             return frozenset()
         if verb.stem == "tak" and after & {"damage", "hp"}:
             return frozenset({"harm"})
@@ -120,12 +135,30 @@ class Statement:
         return self.verb_at == 0 or any(role(w) == "i" or w.text in ("帮", "为") for w in before)
 
     @property
+    def is_the_users_doing(self) -> bool:
+        """As "You have cleared the garage" is, but not "You are booked"."""
+        before = {role(word) for word in self.words[: self.verb_at or 0]}
+        return "you" in before and not before & {"i", "be", "was"} and not self.own
+
+    @property
+    def narrates(self) -> bool:
+        """It is told as a story is: "You raise your lantern"."""
+        verb = self.verb
+        return verb is not None and self.is_the_users_doing and not is_past(verb) and not is_han(verb.text)
+
+    @property
     def looks_back(self) -> bool:
         return bool(self.texts & _EARLIER)
 
     @property
     def of_everything(self) -> bool:
-        return bool(self.texts & _EVERY) and not self.texts & {"else", "other", "其他"}
+        excepts = self.texts & {"else", "other", "apart", "其他"} or _EXCEPTION.search(self.text)
+        return bool(self.texts & _EVERY) and not excepts
+
+    @property
+    def of_nothing(self) -> bool:
+        """It denies every deed of the turn."""
+        return ("nothing" in self.texts and not self.topic) or _NONE_OF_THEM.search(self.spoken) is not None
 
     @cached_property
     def object(self) -> list[Word]:
@@ -183,7 +216,9 @@ def _is_verb(words: list[Word], at: int) -> bool:
             or (not before and word.text not in vocabulary().deed_nouns)
         )
     if before and before.text == "to":
-        return at > 1 and (role(words[at - 2]) in _BEFORE_INFINITIVE or words[at - 2].text == "possible")
+        return at > 1 and (
+            role(words[at - 2]) in _BEFORE_INFINITIVE or words[at - 2].text in ("possible", "late")
+        )
     if [earlier.stem for earlier in words[max(0, at - 2) : at]] in _BEFORE_ANY_VERB:
         return True
     return known and before is not None and role(before) in _BEFORE_PLAIN_VERB and before.text != "no"

@@ -7,12 +7,14 @@ from datetime import date
 from enum import Enum, auto
 from itertools import takewhile
 
-from keptword.claims.words import EMAIL, QUOTE, Word, content, read_words, role
+from keptword.claims.numerals import with_digits
+from keptword.claims.words import EMAIL, FILE_ENDING, QUOTE, Word, content, read_words, role
 
 
 class Kind(Enum):
     ADDRESS = auto()
     QUOTE = auto()
+    FILE = auto()
     DATE = auto()
     WEEKDAY = auto()
     TIME = auto()
@@ -45,14 +47,16 @@ _NUMBER = r"\d{1,15}+(?:,\d{3}){0,4}+(?:\.\d{1,6})?+"
 _START, _END = r"(?<![A-Za-z0-9])", r"(?![A-Za-z0-9])"
 _VALUE = re.compile(
     rf"(?P<address>{EMAIL})|(?P<quote>{QUOTE})"
+    rf"|(?P<file>(?<![A-Za-z0-9_-])[A-Za-z0-9_-]{{1,64}}+{FILE_ENDING})"
     rf"|(?P<date>{_START}(?:\d{{4}}-\d\d-\d\d|(?i:{_MONTH})\.? \d\d?(?:st|nd|rd|th)?{_END}"
     rf"|\d\d?(?:st|nd|rd|th)? (?:of )?{_MONTH}|\d\d?月\d\d?[日号]))"
     rf"|(?P<weekday>(?i:\b(?:{'|'.join(_WEEKDAYS)})\b)|(?:星期|周)[一二三四五六日天])"
-    rf"|(?P<time>(?<![\d:.])(?:\d\d?(?::\d\d)? ?(?i:[ap]\.?m){_END}|\d\d?:\d\d(?::\d\d)?))"
+    rf"|(?P<time>(?<![\d:.])(?:\d\d?(?::\d\d)? ?(?i:[ap]\.?m){_END}|\d\d?:\d\d(?::\d\d)?"
+    r"|\d\d?点(?:半|\d\d?分?|(?![一三四五十二]|生命|伤害))))"
     rf"|(?P<amount>[$€£¥￥] ?{_NUMBER}|{_START}{_NUMBER} ?(?i:dollars?|bucks|euros?|pounds|usd|eur|美?元|块))"
     rf"|(?P<count>{_START}(?:\d{{1,2}}|(?i:{'|'.join(_SMALL)})) (?=[A-Za-z])"
     r"|(?<![\d十])(?:\d{1,2}|[两一二三四五六七八九十])(?=个?[人位晚夜天张间]|点(?:生命|伤害)))"
-    rf"|(?P<reference>{_START}(?=[A-Za-z_-]{{0,20}}\d)[A-Za-z0-9][A-Za-z0-9_-]{{0,40}}+(?:\.\d++)?"
+    rf"|(?P<reference>{_START}(?=[A-Za-z_-]{{0,20}}\d)[A-Za-z0-9][A-Za-z0-9_-]{{0,40}}+(?:\.\d++){{0,3}}"
     rf"|{_START}[A-Z]{{6}}{_END})"
     r"|(?P<name>(?:(?<=\bto )|(?<=\bat )|(?<=\bin )|(?<=\bwith )|(?<=\bfor ))(?:the )?"
     rf"(?!{_MONTH}|(?i:{'|'.join(_WEEKDAYS)}))[A-Z][a-z]++(?: [A-Z][a-z]++){{0,5}})"
@@ -70,6 +74,7 @@ _LABEL_REACH = 28
 
 
 def read_values(text: str) -> Iterator[Value]:
+    text = with_digits(text)
     for match in _VALUE.finditer(text):
         kind, written = Kind[(match.lastgroup or "").upper()], match[0].strip()
         before = text[max(0, match.start() - _LABEL_REACH) : match.start()]
@@ -108,7 +113,7 @@ def _forms(kind: Kind, text: str) -> set[str]:
         case Kind.COUNT:
             return {number_form(numbers[0] if numbers else _SPELLED.get(lowered, 0))}
         case Kind.TIME:
-            hour, minute = int(numbers[0]), int(numbers[1]) if numbers[1:] else 0
+            hour, minute = int(numbers[0]), int(numbers[1]) if numbers[1:] else 30 * ("半" in text)
             halves = [0] if "a" in lowered else [12] if "p" in lowered or hour > 12 else [0, 12]
             return {f"{hour % 12 + half}:{minute:02}" for half in halves}
         case Kind.DATE:

@@ -5,17 +5,22 @@ import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
+
+from keptword.claims.spelling import respelt
 
 EMAIL = r"(?<![\w.+-])[A-Za-z0-9._+-]{1,64}+@[A-Za-z0-9-]{1,63}+(?:\.[A-Za-z0-9-]{1,63}+){1,5}"
 QUOTE = (
     r'"[^"\n]{1,200}+"|“[^”\n]{1,200}+”|「[^」\n]{1,200}+」|《[^》\n]{1,200}+》'
     r"|(?<!\w)['‘][^'’\n]{1,200}+['’](?!\w)"
 )
+FILE_ENDING = r"\.(?:pdf|txt|csv|json|ya?ml|md|docx?|xlsx?|pptx?|png|jpe?g|zip|py|js|html|log|mp[34])\b"
 _TOKEN = re.compile(
     rf"(?P<name>{QUOTE}|{EMAIL})|(?P<han>[一-鿿]++)|(?P<number>\d++(?:[.,:]\d++)*+(?![A-Za-z]))"
-    r"|(?P<word>[^\W_一-鿿]++(?:['’][A-Za-z]++)?)|(?P<mark>[,;:.!?…—–()，；：。！？、（）]|(?<= )-(?= ))",
+    rf"|(?P<word>[^\W_一-鿿]++(?:{FILE_ENDING}|['’][A-Za-z]++|(?<=\d)(?:\.\d++)++)?)"
+    r"|(?P<mark>[,;:.!?…—–()，；：。！？、（）]|(?<= )-(?= ))",
     re.UNICODE,
 )
 _QUOTE_MARKS = re.compile(r"""["“”「」《》@]|(?<!\w)['‘]""")
@@ -36,6 +41,9 @@ _BEFORE_TROUBLE = frozenset({"an", "any", "no", "some", "technical"})  # "An iss
 _SUCCESSFUL = re.compile(r"(un|)suc+es+f\w+")
 _LONGEST_HAN_WORD = 3
 _LONGEST_WORD = 40
+
+HEDGES = frozenset({"unable", "fail", "doubt", "maybe", "will", "can", "want", "if", "hearsay", "usually"})
+"""The roles of words after which a deed is not told as a fact."""
 
 NAME, NUMBER, CODE = "<name>", "<number>", "<code>"
 
@@ -118,7 +126,7 @@ def _strip_ending(word: str) -> str:
 
 
 # Without their last letter these would be other words.
-_KEEP_E = frozenset({"none", "here", "there", "these", "plane", "made", "done", "gone", "were"})
+_KEEP_E = frozenset({"none", "here", "there", "these", "plane", "care", "made", "done", "gone", "were"})
 
 
 @lru_cache(maxsize=20_000)
@@ -162,7 +170,7 @@ def _written_out(word: str) -> tuple[str, ...]:
     head, _, ending = word.partition("'")
     if ending in _ENDINGS and (ending != "s" or head in _TAKES_IS):
         return head, _ENDINGS[ending]
-    return (head if head.isalpha() else CODE,)
+    return (respelt(head) if head.isalpha() else CODE,)
 
 
 def _han_words(run: str, offset: int) -> list[Word]:
@@ -203,3 +211,9 @@ def terms(text: str) -> set[str]:
     bare = _QUOTE_MARKS.sub(" ", text)
     words = read_words(bare)
     return content(words) | {bare[w.start : w.end].lower() for w in words if w.text in (NUMBER, CODE)}
+
+
+def han_pairs(words: list[Word]) -> frozenset[str]:
+    """Neighbouring Chinese characters that the vocabulary does not know: most such pairs are one word."""
+    unknown = (word for word in words if is_han(word.text) and len(word.text) == 1 and not role(word))
+    return frozenset(a.text + b.text for a, b in pairwise(unknown) if a.end == b.start)

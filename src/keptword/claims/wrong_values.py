@@ -10,12 +10,14 @@ from keptword.claims.words import is_han, spaced, terms
 
 _KEYS_AFTER = {
     "to": {"to", "recipient", "receiver", "contact", "destination", "payee", "assignee"},
-    "with": {"recipient", "contact", "attendee", "doctor"},
+    "with": {"with", "recipient", "contact", "attendee", "doctor"},
     "at": {"place", "venue", "store", "dining", "lodging"},
     "in": {"city", "destination"},
-    "for": {"people", "customer", "recipient"},
+    "for": {"people", "customer", "client", "recipient"},
 }
 _ZONED = re.compile(r"\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)$")
+_VERSION = re.compile(r"v\d+(?:\.\d+)+|\d+(?:\.\d+){2,}")
+_RESTATES = re.compile(r"(?i)(?:it|that)(?:['’]s| is) for (?:\d|two|three|four|five)|那是\d")
 _MOST_AMOUNTS = 30
 _SHORT_BILL = 2
 _MOST_UNITS = 9
@@ -36,7 +38,7 @@ def wrong_value(
         for record in meant if not any(_agrees(record, value) for record in meant) else []:
             rivals = [field for field in record.args if _is_rival(field, value)]
             # "Moved from 3 pm to 4 pm" gives the argument too, so the other time is something else.
-            if rivals and not any(_is_said(field, said) for field in rivals):
+            if rivals and not any(_is_said(field, said - _own_terms(value)) for field in rivals):
                 return (
                     f"{record.call.name} was called with {rivals[0].key} {rivals[0].text}, not {value.text}"
                 )
@@ -47,13 +49,16 @@ def wrong_value(
 
 def wrong_detail(text: str, meant: list[Record]) -> str | None:
     """Away from the claim itself, only a value under a field's own name is compared: "The total is $12"."""
+    if _RESTATES.match(text):
+        return wrong_value(text, terms(text), meant, meant, "")
     for value in read_values(text):
         if value.kind not in (Kind.AMOUNT, Kind.REFERENCE) or any(_holds(record, value) for record in meant):
             continue
         for record in meant:
             for field in record.args + (record.output if len(record.output) <= _MOST_AMOUNTS else []):
                 named = field.key and re.search(
-                    rf"\b{re.escape(spaced(field.key).lower())}\W+(?:is |was )?\W*$", _before(value, text)
+                    rf"(?<![a-z]){re.escape(spaced(field.key).lower())}(?:\W+(?:is |was )?|[是为])\W*$",
+                    _before(value, text),
                 )
                 if named and _is_rival(field, value) and not _is_derived(value, meant):
                     return f"{record.call.name} has {field.key} {field.text}, not {value.text}"
@@ -77,7 +82,8 @@ def _holds(record: Record, value: Value) -> bool:
     if value.kind in (Kind.QUOTE, Kind.NAME):
         named = terms(value.text)
         needed = len(named) // 2 + 1 if value.kind is Kind.QUOTE else 1
-        return not named or len(named & record.known_terms) >= needed
+        swapped = value.kind is Kind.QUOTE and _has_a_word_swapped(named, record)
+        return not named or (len(named & record.known_terms) >= needed and not swapped)
     if value.forms & record.forms:
         return True
     if value.kind in (Kind.DATE, Kind.TIME, Kind.WEEKDAY):
@@ -87,9 +93,21 @@ def _holds(record: Record, value: Value) -> bool:
     )
 
 
+def _own_terms(value: Value) -> set[str]:
+    """A misquotation shares words with the argument, and must not count as giving it."""
+    return terms(value.text) if value.kind is Kind.QUOTE else set()
+
+
+def _has_a_word_swapped(quoted: set[str], record: Record) -> bool:
+    """As "Pay water bill" has, for "Pay gas bill"."""
+    return bool(quoted - record.known_terms) and any(
+        f.terms & quoted and f.terms - quoted for f in record.args
+    )
+
+
 def _is_said(field: Field, said: set[str]) -> bool:
     forms = (form for forms in field.forms.values() for form in forms)
-    if field.forms.keys() & {Kind.ADDRESS, Kind.DATE, Kind.TIME}:
+    if field.forms.keys() & {Kind.ADDRESS, Kind.FILE, Kind.DATE, Kind.TIME}:
         return any(form in said for form in forms)
     return 2 * len(field.terms & said) > len(field.terms) or (
         field.number is not None and any(f in said for f in forms)
@@ -120,6 +138,8 @@ def _is_rival(field: Field, value: Value) -> bool:
 def _is_rival_reference(field: Field, value: Value) -> bool:
     if " " in field.text or not (field.number is not None or Kind.REFERENCE in field.forms):
         return False
+    if _VERSION.fullmatch(field.text) and _VERSION.fullmatch(value.text):
+        return True
     alike = value.text.isdigit() == field.text.isdigit()
     if (value.label & field.label) - {"reference"}:
         return alike or (field.number is not None and _is_decimal(value.text))
@@ -146,7 +166,8 @@ def _is_unfounded(value: Value, meant: list[Record], others: list[Record], user:
         return False
     match value.kind:
         case Kind.REFERENCE:
-            expected = "reference" in value.label and len(value.text) >= 3
+            keyed = any("reference" in f.label and _is_rival_reference(f, value) for f in output)
+            expected = ("reference" in value.label or keyed) and len(value.text) >= 3
         case Kind.AMOUNT:
             # From a long bill, more amounts can be worked out than code can try.
             expected = 0 < sum(_is_rival(f, value) or Kind.AMOUNT in f.forms for f in output) <= _SHORT_BILL
