@@ -15,12 +15,18 @@ ANSWERS = {
     "older_keys": ["数学最让我头疼。", "半小时吧", "30", "好的"],
     "fragment": ["我想去成都看熊猫。", "玩三天吧。"],
     "list": ["为什么利息还会生利息？", "明白了，第二年是按一百零五元算。"],
-    "check-in": ["I sleep badly and wake up tired.", "Scrolling on my phone until 1am.", "Charge it in the hall."],
+    "check-in": [
+        "I sleep badly and wake up tired.",
+        "Scrolling on my phone until 1am.",
+        "Charge it in the hall.",
+    ],
 }
 
 
 def play(bot, script, answers):
-    session = bot.scripts.start(script, variables={"task": "my tax return"} if "/technique" in script else None)
+    session = bot.scripts.start(
+        script, variables={"task": "my tax return"} if "/technique" in script else None
+    )
     for answer in [*answers, *["I don't know."] * 5]:
         print(*session.messages, *session.failures, sep="\n")
         if not session.waiting:

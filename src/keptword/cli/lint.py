@@ -9,13 +9,15 @@ import typer
 from keptword.cli.options import AsJson
 from keptword.cli.output import FINDING, show, show_json, show_note
 from keptword.cli.script_commands import AppOption, GlobalsOption, VarOption
-from keptword.errors import InputError
+from keptword.errors import InputError, did_you_mean
 
 if TYPE_CHECKING:
     from pathlib import Path
 
     from keptword.settings import Settings
     from keptword.yaml_file import FileLimits, Finding
+
+_TOP_KEYS = ("session", "sessions", "topic", "areas", "actors")
 
 
 def _show_schema(asked: bool) -> None:
@@ -95,6 +97,10 @@ def _findings(path: "Path", limits: "FileLimits", given: Collection[str]) -> "li
         if is_suite(top) and not is_script(top):
             read_suite(path, limits)
             return []
-        return lint_script(path, limits, given)
+        if is_script(top):
+            return lint_script(path, limits, given)
+        nearest = (did_you_mean(key, _TOP_KEYS) for key in (top if isinstance(top, dict) else ()))
+        hint = next(filter(None, nearest), ' A script has "session", and a world has "areas".')
+        raise InputError(f"this is not a script, and not a world.{hint}", line=1)
     except InputError as error:
         return [Finding.of(error, str(path))]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from keptword.errors import ActionFailed
+from keptword.jsonable import compact_json
 from keptword.scripts.values import as_text
 
 Lookup = Callable[[str], Any]
@@ -88,15 +89,21 @@ def find(name: str, lookup: Lookup) -> Any:
 def fill_value(value: Any, lookup: Lookup, language: str = "en") -> Any:
     """An author's value, filled in at every depth. A placeholder that stands alone keeps its type."""
     if isinstance(value, list):
-        return [fill_value(item, lookup, language) for item in value]
+        return _bounded([fill_value(item, lookup, language) for item in value])
     if isinstance(value, dict):
-        return {key: fill_value(item, lookup, language) for key, item in value.items()}
+        return _bounded({key: fill_value(item, lookup, language) for key, item in value.items()})
     if not isinstance(value, str):
         return value
     template = parse_template(value)
     if len(template.names) == 1 and not "".join(template.texts).strip():
         return find(template.names[0], lookup)
     return template.fill(lookup, language).text
+
+
+def _bounded(value: Any) -> Any:
+    if len(compact_json(value)) > _LONGEST_TEXT:
+        raise ActionFailed(f"filled in, the value has over {_LONGEST_TEXT:,} characters")
+    return value
 
 
 def _close_gap(before: str, after: str) -> str:

@@ -171,7 +171,7 @@ class Ask(BuiltIn[AskKeys]):
         )
         if isinstance(brief := reply.get("BRIEF"), str):
             round.report(brief=brief)
-        gathering.take(reply, question, answer, echoes=(self._task, question, given.exit))
+        gathering.take(reply, question, answer, echoes=(self._task, given.exit))
         return reply
 
     def _exit_rule(self, reply: Json, answer: str) -> str | None:

@@ -9,7 +9,7 @@ from keptword.scripts.actions.built_in import Round
 from keptword.scripts.actions.keys import Output
 from keptword.scripts.answers.grounding import grounded, is_about
 from keptword.scripts.answers.replies import records_in, values_in
-from keptword.scripts.answers.speech import declines, tells_nothing
+from keptword.scripts.answers.speech import declines, is_question, tells_nothing
 from keptword.scripts.answers.wanted import Wanted, convert, merge_records, read_value
 from keptword.scripts.calls.declarations import AI_ASK_EXTRACT, AI_ASK_REPLY, Briefing, Json
 from keptword.scripts.calls.schemas import Properties, value_properties
@@ -107,7 +107,7 @@ class Gathering:
             reply = await round.consult(
                 AI_ASK_EXTRACT, given, value_properties(missing, as_list=bool(self._list_name))
             )
-            self._keep(self._found(reply, missing, question, said, (question,)), "second_extraction")
+            self._keep(self._found(reply, missing, question, said, ()), "second_extraction")
         except ModelError as error:  # the answer itself has been read, so the session need not stop
             round.report(second_extraction_failed=shorten(str(error), _LONGEST_KNOWN))
         is_refused = is_off_topic or any(map(declines, self._answers))
@@ -120,6 +120,7 @@ class Gathering:
         self, reply: Json, wanted: Sequence[Wanted], question: str, answer: str, echoes: Collection[str]
     ) -> dict[str, Any]:
         round, names = self._round, [one.name for one in wanted]
+        echoes = [*echoes, question] if is_question(question) else echoes
         role, today = round.get("ai_role"), round.now.date()
 
         def read(given: Mapping[str, Any]) -> dict[str, Any]:

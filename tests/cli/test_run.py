@@ -1,0 +1,115 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.model_server import completion, refusal
+from tests.scripts.playing import SAMPLES, from_schema, write
+
+TWO = "[{say: Hi}, {ai_ask: One?, verbatim: true, output: [a]}, {ai_ask: Two?, verbatim: true, output: [b]}]"
+
+
+def lines(ran):
+    return [json.loads(line) for line in ran.out.splitlines()]
+
+
+def by_schema(body):
+    return completion(from_schema(body["response_format"]["json_schema"]["schema"]))
+
+
+def test_json_is_a_line_each_time_that_it_waits_or_ends(cli):
+    ran = cli("run", write(TWO), "--json", "--session", "s", "--var", "n=[1]", stdin="1\n2\nunread\n")
+    fixed = [
+        {key: line[key] for key in ("session_id", "messages", "finished", "variables")} for line in lines(ran)
+    ]
+    assert (ran.status, ran.err) == (0, "")
+    assert fixed == [
+        {"session_id": "s", "messages": ["Hi", "One?"], "finished": False, "variables": {"n": [1]}},
+        {"session_id": "s", "messages": ["Two?"], "finished": False, "variables": {"n": [1], "a": "1"}},
+        {"session_id": "s", "messages": [], "finished": True, "variables": {"n": [1], "a": "1", "b": "2"}},
+    ]
+
+
+@pytest.mark.parametrize("again", [["script.yaml", "--session", "s"], ["--session", "s"], ["--continue"]])
+def test_a_session_goes_on_where_the_input_ended_even_without_its_file(again, cli):
+    first = cli("run", write(TWO), "--session", "s", stdin="1\n")
+    assert (first.status, first.out) == (0, "Hi\nOne?\n> 1\nTwo?\n")
+    assert "keptword run --session s" in first.err
+    Path("script.yaml").unlink()
+    assert cli("run", *again, stdin="/back\n3\n4\n").out == "Two?\n> /back\nOne?\n> 3\nTwo?\n> 4\n"
+    assert json.loads(cli("sessions", "s", "--json").out)["variables"] == {"a": "3", "b": "4"}
+    assert json.loads(cli("sessions", "--json").out)[0]["finished"]
+
+
+def test_a_server_that_knows_only_the_schemas_carries_a_script_through(cli, server):
+    server.answers = [by_schema] * 9
+    ran = cli("run", SAMPLES / "short.yaml", "--json", "--model", "openai:any", stdin="\n17\nA\njudo\n")
+    assert lines(ran)[-1]["messages"] == ["We'll start you at some words."]
+    assert all(body["response_format"]["json_schema"]["strict"] for body in server.bodies)
+
+
+def test_a_model_that_fails_ends_a_piped_run_and_loses_no_answer(cli, server):
+    server.answers = [refusal(400, "out of order"), completion({"values": {"a": "kept"}, "done": True})]
+    arguments = ("run", write(TWO), "--json", "--session", "s", "--model", "openai:any")
+    failed = cli(*arguments, stdin="first\nsecond\n")
+    assert (failed.status, len(lines(failed))) == (1, 2)
+    assert "out of order" in lines(failed)[1]["error"]
+    assert [(line["messages"], line["variables"]) for line in lines(cli(*arguments))] == [
+        (["Two?"], {"a": "kept"})
+    ]
+
+
+def test_debug_shows_the_prompt_the_reply_the_rule_and_the_origin(cli, server):
+    server.answers = [completion({"values": {"a": "uno"}, "done": True})]
+    ran = cli("run", write(TWO), "--debug", "--json", "--model", "openai:any", stdin="one\n")
+    assert len(lines(ran)) == 2
+    for shown in (
+        'Answer: "one"',
+        '[reply] {"values"',
+        "ended by exit_met",
+        'a = "uno"  (extracted, topic scope)',
+    ):
+        assert shown in ran.err
+
+
+def test_an_answer_cannot_steer_the_terminal(cli):
+    script = write("[{ai_ask: Q, target_variable: a}, {say: '[red]{a}'}]")
+    assert cli("run", script, stdin="\x1b[2J\n").out.endswith("[red]\ufffd[2J\n")
+
+
+def test_an_answer_that_is_too_long_is_refused_and_the_question_stands(cli):
+    ran = cli("run", write(TWO), "--json", stdin="x" * 40_000 + "\n1\n")
+    assert (ran.status, lines(ran)[-1]["variables"]) == (2, {"a": "1"})
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["checkin"], 'Did you mean "check-in"'),
+        ([], "name a script"),
+        (["--session", "gone"], 'no session "gone"'),
+        (["check-in", "--var", "age"], "NAME=VALUE"),
+        (["check-in", "--from", "todya"], 'Did you mean "today"'),
+        (["check-in", "--globals", "script.yaml"], "script.yaml:1"),
+        (["script.yaml"], "script.yaml:1:3: unknown action type"),
+    ],
+)
+def test_wrong_use_is_explained_and_stores_nothing(arguments, words, cli):
+    write("- sya: hi")
+    ran = cli("run", *arguments)
+    assert (ran.status, ran.out, cli("sessions", "--json").out) == (2, "", "[]\n")
+    assert words in ran.err
+
+
+def test_what_will_not_run_is_named_before_the_first_message(cli):
+    ran = cli("run", write("- {say: hi, colour: red}"))
+    assert (ran.status, ran.out) == (0, "hi\n")
+    assert 'script.yaml:1:13: warning: unknown key "colour"' in ran.err
+
+
+def test_lint_tells_scripts_from_worlds_and_fails_only_on_an_error(cli):
+    assert cli("lint", "mill", "check-in", *SAMPLES.iterdir()).status == 0
+    ran = cli("lint", write("- say: '{a}'\n- sya: b"), "--json")
+    found = [(one["file"], one["line"], one["severity"]) for one in json.loads(ran.out)]
+    assert (ran.status, found) == (1, [("script.yaml", 1, "warning"), ("script.yaml", 2, "error")])
+    assert cli("lint", write("- say: '{a}'"), "--var", "a=1", "--json").out == "[]\n"
