@@ -1,6 +1,5 @@
 """`keptword lint`."""
 
-import json
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,7 +23,7 @@ def _show_schema(asked: bool) -> None:
     if asked:
         from keptword.scripts.loading.schema import script_schema
 
-        show(json.dumps(script_schema(), indent=1, ensure_ascii=False))
+        show_json(script_schema())
         raise typer.Exit
 
 
@@ -97,6 +96,8 @@ def _findings(path: "Path", limits: "FileLimits", given: Collection[str]) -> "li
         if is_suite(top) and not is_script(top):
             read_suite(path, limits)
             return []
+        if top is None:
+            raise InputError("the file is empty", line=1)
         if is_script(top):
             return lint_script(path, limits, given)
         nearest = (did_you_mean(key, _TOP_KEYS) for key in (top if isinstance(top, dict) else ()))

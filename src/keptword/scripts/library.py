@@ -1,5 +1,6 @@
 """Scripted conversations, on an assistant's store, model and actions."""
 
+import asyncio
 import secrets
 from collections.abc import Mapping, Sequence
 from os import PathLike
@@ -72,7 +73,9 @@ class Scripts:
             raise TypeError(
                 f'start() has no option "{unknown}".{did_you_mean(unknown, StartOptions.__optional_keys__)}'
             )
-        program = program_of(script if isinstance(script, Script) else self.load(script))
+        if not isinstance(script, Script):
+            script = await asyncio.to_thread(self.load, script)
+        program = program_of(script)
         session, defaults = options.get("session"), options.get("globals") or {}
         if not isinstance(defaults, Mapping):
             defaults = read_globals(load_yaml(defaults, self._limits.files), str(defaults))

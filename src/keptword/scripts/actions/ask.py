@@ -11,7 +11,7 @@ from keptword.scripts.actions.built_in import BuiltIn, Round
 from keptword.scripts.actions.gathering import Gathering
 from keptword.scripts.actions.keys import Keys, Name, Output, Outputs, Pattern, Rounds, names_set_by
 from keptword.scripts.answers.replies import is_done, wording_in
-from keptword.scripts.answers.speech import declines, is_question, skips
+from keptword.scripts.answers.speech import declines, is_question, skips, tells_nothing
 from keptword.scripts.answers.wording import is_in_language, is_instruction, is_ready_question
 from keptword.scripts.calls import schemas
 from keptword.scripts.calls.declarations import AI_ASK, AI_ASK_REPLY, Briefing, Json
@@ -163,6 +163,8 @@ class Ask(BuiltIn[AskKeys]):
             given = round.briefing(AI_ASK_REPLY, tone=self.config.tone, **parts)
             properties = schemas.RESPONSE | properties | schemas.DONE
         elif gathering.wanted:
+            if tells_nothing(answer):  # whatever it found there would be a guess
+                return {}
             given = Briefing(**parts)
         else:
             given, properties = Briefing(exit=round.fill(self.config.exit), **parts), schemas.DONE

@@ -26,7 +26,14 @@ KEY_NAMES = (
 )
 """Those below the top of a config, for hints."""
 
-_TYPE_NAMES = {"string": "text", "integer": "number", "int": "number", "float": "number", "bool": "boolean"}
+_TYPE_NAMES = {
+    "string": "text",
+    "integer": "number",
+    "int": "number",
+    "float": "number",
+    "bool": "boolean",
+    **dict.fromkeys(("list", "array", "object", "json", "any")),
+}
 
 
 class Keys(BaseModel):
@@ -103,7 +110,7 @@ class Output(Keys):
     """The variable to fill."""
     define: str = ""
     """What belongs in it, in words."""
-    type: Annotated[ValueType, BeforeValidator(lambda name: _TYPE_NAMES.get(str(name), name))] | None = None
+    type: Annotated[ValueType | None, BeforeValidator(lambda name: _TYPE_NAMES.get(str(name), name))] = None
     choices: Choices = {}
     """The values that it may have."""
     set: Name = ""

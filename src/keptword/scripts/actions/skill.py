@@ -44,7 +44,9 @@ class UseSkill(BuiltIn[SkillKeys]):
     """It plays two rounds: one that calls the technique, and one when that has returned."""
 
     action_type = "use_skill"
-    older_keys: ClassVar[Mapping[str, str]] = {"skill_name": "skill", "skill_id": "skill"}
+    older_keys: ClassVar[Mapping[str, str]] = dict.fromkeys(
+        ("skill_name", "skill_id", "technique_id"), "skill"
+    )
 
     @property
     def variables(self) -> Iterable[str]:

@@ -1,12 +1,13 @@
-"""Holds a small model's values to the person's words, since it copies from its examples and guesses."""
+"""Holds a small model's values to the person's words, since it copies from its prompt and guesses."""
 
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from keptword.scripts.answers.spans import Span, form_of, spans_in
 from keptword.scripts.answers.speech import agrees, statements, tells_nothing, yes_or_no
 from keptword.scripts.answers.wanted import Wanted
-from keptword.scripts.values import as_number, as_text, folded
+from keptword.scripts.values import as_boolean, as_number, as_text, folded
 from keptword.turns.mentions import mentions
 
 _WORD = re.compile(r"[\u3400-\u9fff]|\d+|[^\W\d_\u3400-\u9fff]+")
@@ -15,89 +16,132 @@ _SHARE_OF_WORDS = 0.7
 _FILLERS = frozenset(
     _WORD.findall(
         "a an the of to in on at for from by with and or is are be it its this that their they them i my me "
-        "you your what which whether if name type flag boolean true false one indicating st nd rd th 的 了"
+        "you your what which whether if name type flag boolean true false one number st nd rd th 的 了"
     )
 )
-_NUMERAL = (
-    r"\d|[零一二两三四五六七八九十百千万半几]|\b(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven"
-    r"|twelve|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|half|dozen|couple|few|several"
-    r"|none|an? (?:hour|day|week|month|year))\b"
+_QUANTITY = re.compile(
+    r"[零一二两三四五六七八九十百千万半几\d]|\b(?:\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
+    r"|hundred|thousand|half|dozen|couple|few|several|none|an? (?:hour|day|week|month|year))\b"
 )
-_CALENDAR = (
-    r"day|tomorrow|night|week|month|year|morning|noon|evening|\bnow\b|[今明昨后周月年晚早午]|星期"
-    r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|spring|summer|autumn|fall|winter|first|second|third)"
-)
-# What a definition asks for, and what such a value must hold.
-_FORMS = [
-    (
-        re.compile(
-            r"^(?:the )?(?:number|amount|hours|minutes|years|age)\b|how (?:many|much)|年龄|[天次人]数|分钟"
-        ),
-        _NUMERAL,
-    ),
-    (re.compile(r"^(?:\w+ ){0,2}(?:date|time)\b|日期"), f"{_NUMERAL}|{_CALENDAR}"),
-]
+_CALENDAR = re.compile(r"day|night|week|month|year|morning|noon|evening|\bnow\b|[今明昨后周月年晚早午]|星期")
 
 
 def grounded(
     values: Mapping[str, Any], wanted: Sequence[Wanted], question: str, answer: str, known: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """The values that the answer supports. One that was given to two variables stays with the likelier."""
+    """The values that the answer supports, in its own words. No words serve two variables."""
     if tells_nothing(answer):
         return {}
-    kept = [
-        one for one in wanted if one.name in values and is_supported(values[one.name], one, question, answer)
-    ]
-    kept.sort(key=lambda one: (one.name in known, -_relevance(one, question), -_relevance(one, answer)))
-    found = {name: value for name, value in known.items() if name not in {one.name for one in wanted}}
+    found: dict[str, Any] = {}
     rest = folded(answer)
-    for value in found.values():
-        rest = rest.replace(folded(as_text(value)), "", 1)
-    for one in kept:
-        value = values[one.name]
+    is_crowded = len(wanted) > 1
+    likeliest_first = sorted(
+        wanted, key=lambda one: (one.name in known, -_relevance(one, question), -_relevance(one, answer))
+    )
+    for one in likeliest_first:
+        value = _in_own_words(values.get(one.name), one, question, answer, rest, is_crowded=is_crowded)
+        if value is None or not _is_supported(value, one, question, answer):
+            continue
         text = folded(as_text(value))
-        is_taken = any(text == folded(as_text(other)) for other in found.values()) and text not in rest
-        if isinstance(value, bool) or not is_taken:
-            found[one.name], rest = value, rest.replace(text, "", 1)
+        words = re.compile(rf"(?<![a-z\d]){re.escape(text)}(?![a-z\d])")
+        is_used = words.search(folded(answer)) or text in (folded(as_text(it)) for it in found.values())
+        is_taken = is_used and not words.search(rest)
+        if isinstance(value, bool) or not (
+            is_taken or (is_crowded and _is_stray_name(value, one, question, answer))
+        ):
+            found[one.name], rest = value, words.sub("|", rest, count=1)
     return {one.name: found[one.name] for one in wanted if one.name in found}
-
-
-def is_supported(value: Any, wanted: Wanted, question: str, answer: str) -> bool:
-    """It is in the answer, or it is in a question that the answer agrees to."""
-    told, text = statements(answer), folded(as_text(value))
-    if isinstance(value, bool):
-        is_replied_to = agrees(answer) or yes_or_no(answer) is not None or re.match(r"no\b|不", told)
-        is_asked = wanted.type == "boolean" or _relevance(wanted, question) > 0
-        return _relevance(wanted, told, by_name=True) > 0 or bool(is_asked and is_replied_to)
-    if wanted.type == "date":
-        return bool(re.search(_FORMS[1][1], told)) or agrees(answer)
-    if wanted.choices:
-        return _is_in(wanted.choices[value], told) or folded(value) == told.strip(".!。 ")
-    if wanted.options and not _is_listed(text, wanted.options):
-        return False
-    about = folded(wanted.define or wanted.name)
-    if any(asks.search(about) and not re.search(form, text) for asks, form in _FORMS):
-        return False
-    if not set(_stems(text)) - set(_stems(f"{wanted.name} {'' if wanted.options else wanted.define}")):
-        return as_number(value) is not None and _is_in(text, told)
-    return _is_in(text, told) or (agrees(answer) and _is_in(text, folded(question)))
 
 
 def is_about(wanted: Wanted, text: str) -> bool:
     return _relevance(wanted, text) > 0
 
 
-def _is_listed(text: str, options: Sequence[str]) -> bool:
-    return any(_is_in(option, text) for option in options)
+def _in_own_words(
+    value: Any, wanted: Wanted, question: str, answer: str, rest: str, *, is_crowded: bool
+) -> Any:
+    """Puts right a date, a time, a number or a listed option that the model rewrote or passed over."""
+    if wanted.choices or wanted.type in ("boolean", "date") or isinstance(value, bool):
+        return value
+    text, form, told = folded(as_text(value)), form_of(wanted), statements(answer)
+    options = [it for it in wanted.options if as_boolean(it) is None and as_number(it) is None]
+    if options:
+        named = [option for option in options if _is_in(option, told)]
+        return named[0] if len(named) == 1 else next((it for it in options if _is_in(it, text)), None)
+    if form is None and wanted.type != "number":
+        return value
+    free = [span for span in spans_in(answer) if folded(span.text) in rest and folded(span.text) in told]
+    spans = [span for span in free if span.form == (form or "number")]
+    if form in ("date", "time"):
+        offered = [span for span in spans_in(question) if span.form == form and agrees(answer)]
+        meant = [
+            span for span in spans + offered if text and (_is_in(text, span.text) or _is_in(span.text, text))
+        ]
+        is_called_for = bool(text) or not is_crowded or is_about(wanted, question)
+        if is_called_for and not meant and not _is_in(text, told):
+            meant = sorted(spans, key=lambda span: -_cues(wanted, span))
+        return meant[0].text if meant else value
+    counted = [
+        span for span in spans if span.text in text.split() or (not text and is_about(wanted, span.after))
+    ]
+    if not (text or counted or is_crowded) and len(spans) == 1:
+        counted = spans
+    is_bare = wanted.type == "number" or bool(wanted.options) or not text
+    if not (counted and is_bare):
+        return value
+    return counted[0].number if wanted.type == "number" else as_text(counted[0].number)
+
+
+def _cues(wanted: Wanted, span: Span) -> int:
+    """How many words of a variable's name lead up to a span: "check out on" for `check_out_date`."""
+    return len(set(_WORD.findall(folded(wanted.name))) & set(_WORD.findall(folded(span.before))[-4:]))
+
+
+def _is_supported(value: Any, wanted: Wanted, question: str, answer: str) -> bool:
+    """It is in the answer, or it is in a question that the answer agrees to."""
+    told, text, form = statements(answer), folded(as_text(value)), form_of(wanted)
+    if isinstance(value, bool):
+        is_replied_to = agrees(answer) or yes_or_no(answer) is not None or re.match(r"no\b|不", told)
+        is_asked = wanted.type == "boolean" or _relevance(wanted, question, by_name=True) > 0
+        return _relevance(wanted, told, by_name=True) > 0 or bool(is_asked and is_replied_to)
+    if wanted.type == "date":
+        return _is_of_form("date", told) or agrees(answer)
+    if wanted.choices:
+        return _is_in(wanted.choices[value], told) or folded(value) == told.strip(".!。 ")
+    if (wanted.options and not any(_is_in(it, text) for it in wanted.options)) or not _is_of_form(form, text):
+        return False
+    if (number := as_number(value)) is not None:
+        counts = [span.number for span in spans_in(told) if span.form == "number"]
+        is_elsewhere = number not in counts and any(_is_in(text, span.text) for span in spans_in(told))
+        if is_elsewhere and form == "number":  # as the 3 of "March 3rd" is
+            return False
+    elif not (form or wanted.options or set(_stems(text)) - set(_stems(f"{wanted.name} {wanted.define}"))):
+        return False
+    return _is_in(text, told) or (agrees(answer) and _is_in(text, folded(question)))
+
+
+def _is_of_form(form: str | None, text: str) -> bool:
+    has_quantity = bool(spans_in(text) or _QUANTITY.search(text))
+    return form is None or has_quantity or (form != "number" and bool(_CALENDAR.search(text)))
+
+
+def _is_stray_name(value: Any, wanted: Wanted, question: str, answer: str) -> bool:
+    """A name that nobody asked for counts only if it is written like one."""
+    if not re.search(r"\bname\b", folded(wanted.define)) or is_about(wanted, f"{question} {answer}"):
+        return False
+    first = as_text(value).split()[0]
+    return first.isascii() and f" {first[0].upper()}{first[1:]}" not in answer
 
 
 def _is_in(value: str, text: str) -> bool:
     if (number := as_number(value)) is not None:
         return mentions(text, number, ())
     stems, known = _stems(value), set(_stems(text))
+    if not stems:
+        return bool(value) and folded(value) in _WORD.findall(folded(text))
     numbers_are_there = all(mentions(text, int(stem), ()) for stem in stems if stem.isdecimal())
     shared = sum(stem in known or stem.isdecimal() for stem in stems)
-    return numbers_are_there and bool(stems) and shared >= _SHARE_OF_WORDS * len(stems)
+    return numbers_are_there and shared >= _SHARE_OF_WORDS * len(stems)
 
 
 def _relevance(wanted: Wanted, text: str, *, by_name: bool = False) -> int:

@@ -71,6 +71,8 @@ class FormReader:
             self._topic(holder, Section(next(self._numbers), "main"))
         elif isinstance(top, YamlMap) and ("session" in top or "sessions" in top):
             self._script(top)
+        elif isinstance(top, YamlMap) and "actions" in top and isinstance(top.get("topic"), str):
+            self._topic(top, Section(next(self._numbers), "main"))  # `topic: NAME`, with its keys beside it
         elif isinstance(top, YamlMap) and "topic" in top:
             self._technique(self.read.keys(top, "a technique", TECHNIQUE_KEYS))
         else:

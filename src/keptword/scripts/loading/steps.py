@@ -39,7 +39,8 @@ def read_step(given: YamlMap, read: Reader) -> ReadStep | None:
         read.error(given.place, 'this action is empty. Write one like "- say: Hello."')
         return None
     type_key = next((k for name in ("action_type", "type") for k in given if snake_case(k) == name), None)
-    head = type_key or next((key for key in given if _is_action(key)), next(iter(given)))
+    first = "goto" if "goto" in given and given.keys() <= set(STEP_KEYS) else next(iter(given))
+    head = type_key or next((key for key in given if _is_action(key)), first)
     name = read.text(given, head).strip() if type_key else head
     if (action := _find(name, given.place_of(head) if type_key else given.key_places[head], read)) is None:
         return None

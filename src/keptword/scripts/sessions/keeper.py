@@ -1,5 +1,6 @@
 """Opens a session under its lease, has it run, and keeps recent ones in memory."""
 
+import asyncio
 import threading
 from collections import OrderedDict
 from collections.abc import Iterable, Mapping, Sequence
@@ -93,7 +94,7 @@ class Keeper:
         self, user: str, session_id: str, answer: str | None, on_round: OnRound | None, *, wait: bool
     ) -> Session:
         """The answer is on disk before anything is done with it."""
-        program, opened = self._program_of(user, session_id), list[Live]()
+        program, opened = await asyncio.to_thread(self._program_of, user, session_id), list[Live]()
 
         def open(connection: Connection) -> None:
             opened.append(live := self._open(connection, user, session_id, program))
@@ -105,7 +106,7 @@ class Keeper:
             return await self._run(opened[0], lease, on_round)
 
     async def back(self, user: str, session_id: str, *, wait: bool) -> Session:
-        program = self._program_of(user, session_id)
+        program = await asyncio.to_thread(self._program_of, user, session_id)
         async with self._hold(user, session_id, lambda _: None, wait=wait) as lease:
             with lease.read() as connection:
                 live = self._open(connection, user, session_id, program)
@@ -142,7 +143,7 @@ class Keeper:
         return replace(session, results=tuple(executor.results), failures=tuple(executor.failures))
 
     def _program_of(self, user: str, session_id: str) -> Program:
-        """Parsing a long script takes seconds, so it is done outside any transaction."""
+        """Parsing a long script takes seconds, so it is done outside any transaction, and off the loop."""
         with self._wiring.store.read() as connection:
             row = _find(connection, user, session_id)
             if program := self._programs.take(row.digest):

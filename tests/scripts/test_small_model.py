@@ -1,0 +1,80 @@
+"""The rules that hold the default model to the person's words. Its replies here are of the kind it gives."""
+
+import json
+
+import pytest
+
+from tests.scripts.playing import Talk, read
+
+pytestmark = pytest.mark.usefixtures("small")
+
+
+def asking(question, outputs, *replies):
+    entries = [{"get": name, "define": define} for name, define in outputs.items()]
+    return Talk(json.dumps([{"ai_ask": question, "output": entries}]), ai_ask_reply=replies)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "outputs", "given", "kept"),
+    [
+        ("Any pets?", "Just a goldfish", {"pet": "their pet"}, {"pet": "parrot"}, {}),
+        ("Where?", "Near the coast", {"town": "Town of the office"}, {"town": "Town"}, {}),
+        ("Is Leeds right?", "Yes, it is.", {"town": "town"}, {"town": "Leeds"}, {"town": "Leeds"}),
+        ("Is Leeds right?", "No, not there.", {"town": "town"}, {"town": "Leeds"}, {}),
+        ("When?", "Next Friday, I think", {"d": "Date of it"}, {"d": "2022-07-25"}, {"d": "Next Friday"}),
+        ("When?", "At 9:15 in the morning", {"t": "Time of it"}, {"t": "9:15"}, {"t": "9:15 in the morning"}),
+        ("Seats?", "Just two.", {"n": "Number of seats"}, {"n": None}, {"n": "2"}),
+        ("Seats?", "Book it for May 3rd", {"n": "Number of seats"}, {"n": "3"}, {}),
+        ("Size?", "A large one", {"s": "Size (one of: Small, Large)"}, {"s": "big"}, {"s": "Large"}),
+        (
+            "Town?",
+            "Leeds",
+            {"pets": "If pets come", "town": "town"},
+            {"pets": False, "town": "Leeds"},
+            {"town": "Leeds"},
+        ),
+        (
+            "Town?",
+            "Leeds",
+            {"job": "job", "town": "town"},
+            {"job": "Leeds", "town": "Leeds"},
+            {"town": "Leeds"},
+        ),
+        (
+            "去哪里？",
+            "想去成都",
+            {"城市": "", "天数": ""},
+            {"城市": "成都", "天数": "三天"},
+            {"城市": "成都"},
+        ),
+    ],
+)
+def test_only_what_the_person_said_is_kept(question, answer, outputs, given, kept):
+    assert asking(question, outputs, read(given)).answer(answer).variables == kept
+
+
+def test_a_ready_question_and_an_answer_that_tells_nothing_cost_no_call():
+    talk = asking("Which room needs painting?", {"room": ""})
+    assert talk.answer("good morning!").messages == ["Sorry, I didn't catch that. Which room needs painting?"]
+    assert talk.calls == []
+
+
+@pytest.mark.parametrize(
+    ("follow_up", "shown"),
+    [
+        ("What keeps you awake?", "What keeps you awake?"),
+        ("How old is your parrot?", "Could you also tell me what keeps you awake?"),
+        (None, "Could you also tell me what keeps you awake?"),
+    ],
+)
+def test_its_follow_up_is_shown_only_if_it_asks_for_what_is_missing(follow_up, shown):
+    outputs = {"hours": "hours of sleep", "obstacle": "what keeps them awake"}
+    talk = asking("How are your nights?", outputs, read({"hours": "5"}, follow_up=follow_up, done=True))
+    assert talk.answer("I get 5 hours").messages == [shown]
+    assert len(talk.model.requests[0].messages) > 2  # it was given examples
+
+
+def test_english_is_not_shown_in_a_chinese_script():
+    assert Talk("[{ai_ask: 说说你想去哪里玩}]", ai_ask=[{"question": "Where to?"}]).said == [
+        "说说你想去哪里玩"
+    ]
