@@ -28,6 +28,7 @@ def main() -> None:
     parser.add_argument("language", choices=list(ANSWERS))
     parser.add_argument("--model", default="local")
     parser.add_argument("--mode", default="checked")
+    parser.add_argument("--no-chat", action="store_true", help="stop after the compile")
     parser.add_argument("--replies", type=Path, help="a folder in which to keep the local model's replies")
     options = parser.parse_args()
     if options.replies:
@@ -47,7 +48,7 @@ def main() -> None:
         print(f"The compile took {time.monotonic() - start:.0f} s.", flush=True)
 
         bot = Assistant(options.model, actions=todos.toolkit, **shared)
-        for message in MESSAGES[options.language]:
+        for message in () if options.no_chat else MESSAGES[options.language]:
             turn = bot.ask(message)
             print(
                 f"> {message}\n{[(r.name, r.args, r.status) for r in turn.results]}\n{turn.reply}", flush=True

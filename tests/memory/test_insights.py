@@ -35,6 +35,7 @@ def load(life, name, content, encoding="utf-8", **options):
         ("export", f"{DREAM}\n{EXERCISE}\n", "utf-8"),
         ("a.csv", CSV, "utf-8"),
         ("a.txt", CSV, "utf-8"),
+        ("a.txt", f"```csv\n{CSV}```\n", "utf-8"),
         ("A.CSV", CSV.replace("\n", "\r\n"), "gb18030"),
         (
             "a.csv",

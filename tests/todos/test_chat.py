@@ -85,6 +85,19 @@ def test_each_command_tells_what_happened(say, command, reply):
     assert say(command).reply == reply
 
 
+@pytest.mark.parametrize(
+    ("proposed", "told"),
+    [
+        (call("add_todo", title="buy milk"), "Got it, I've added buy milk to your list."),
+        (call("skip_todo", item="bank"), 'I removed "Call the bank" from your list.'),
+        (call("start_todo", item="walk"), "Your walk is marked as in progress."),
+        (call("snooze_todo", item="bank"), "I've postponed the bank call to tomorrow."),
+    ],
+)
+def test_a_true_reply_in_the_model_s_own_words_is_shown(say, proposed, told):
+    assert say("Please see to it", proposed, reply=told).reply == told
+
+
 def test_receipts_are_in_the_language_of_the_message(say):
     turn = say(
         "帮我记一下买邮票，做完了瑜伽", call("add_todo", title="买邮票"), call("complete_todo", item="瑜伽")

@@ -174,7 +174,7 @@ def test_a_project_ends_with_its_last_item_and_comes_back_with_an_undo(life, tod
         ("#3", "Call mum"),
         ("the second one", "Call"),
         ("拉伸", "睡前做腰部拉伸"),
-        ("腰部的拉伸", "睡前做腰部拉伸"),
+        ("做完腰部的拉伸", "睡前做腰部拉伸"),
     ],
 )
 def test_words_find_the_item_that_they_name(todos, words, title):

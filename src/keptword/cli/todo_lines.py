@@ -1,5 +1,8 @@
 """How items and insights look in a terminal."""
 
+import shutil
+import sys
+import textwrap
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 
@@ -20,6 +23,7 @@ _MARKS = {
     "expired": ("×", "dim"),
 }
 _WIDEST_COLUMN = 44  # longer titles push their details along, and the others still fit 80 columns
+_NARROWEST = 20
 _SHOWN_CHARACTERS = 200
 
 
@@ -33,6 +37,14 @@ def widest(texts: Iterable[str]) -> int:
 
 def dotted(*parts: str | None) -> str:
     return " · ".join(filter(None, parts))
+
+
+def paragraph(label: str, text: str, style: str = "") -> None:
+    """On a terminal it is wrapped between words, and hangs from its label."""
+    indent = cell_len(label)
+    room = max(shutil.get_terminal_size().columns - indent, _NARROWEST)
+    rows = textwrap.wrap(text, room, break_long_words=False) if sys.stdout.isatty() else [text]
+    show((label, "dim"), (f"\n{' ' * indent}".join(rows), style))
 
 
 def mark(item: ActionItem) -> tuple[str, str]:
@@ -86,7 +98,7 @@ class Lines:
         for item in rows:
             self.item((f"{today.numbers[item.id]:>3}  ", "bold" if item.is_open else "dim"), item, width)
             if item.is_open and item.reason not in ("", told):
-                show((f"       {item.reason}", "dim italic"))
+                paragraph(" " * 7, item.reason, "dim italic")
             told = item.reason if item.is_open else ""
         if not today.items:
             show("\n" if rows else "", "  ", say("today_finished" if rows else "today_empty"))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from keptword.cli.output import show, show_note
-from keptword.cli.todo_lines import Lines, dotted, mark, padded, widest
+from keptword.cli.todo_lines import Lines, dotted, mark, padded, paragraph, widest
 from keptword.memory.profile import Rate
 from keptword.memory.vocabulary import excerpt, one_line
 from keptword.todos import ActionCompileResult, AvoidanceInsight, Playbook, Stats, Trace
@@ -155,7 +155,7 @@ def playbook(lines: Lines, book: Playbook) -> None:
     if book.recent_insights:
         show("\n", (say("playbook_recent"), "bold"))
     for insight in book.recent_insights:
-        show(f"  · {excerpt(insight.text, _SHOWN_CHARACTERS)}")
+        paragraph("  · ", excerpt(insight.text, _SHOWN_CHARACTERS))
     if not book.suggestions:
         show("\n", say("playbook_empty"))
         return
@@ -163,8 +163,10 @@ def playbook(lines: Lines, book: Playbook) -> None:
     answered = {pattern.pattern: pattern for pattern in book.patterns}
     for suggestion in book.suggestions:
         pattern = answered.get(suggestion.pattern or "")
-        show(f"  · {suggestion.text}")
-        show((f"    {dotted(suggestion.why, _sureness(lines, pattern) if pattern else None)}", "dim"))
+        paragraph("  · ", suggestion.text)
+        paragraph("    ", suggestion.why, "dim")
+        if pattern:
+            paragraph("    ", _sureness(lines, pattern), "dim")
     show_note(f"\n{say('playbook_hint')}")
 
 
@@ -188,5 +190,5 @@ def _labelled(rows: Sequence[tuple[str, str]]) -> None:
     """A label that repeats is shown once."""
     width, previous = widest(label for label, _ in rows), None
     for label, text in rows:
-        show((padded("" if label == previous else label, width), "dim"), "  ", one_line(text))
+        paragraph(padded("" if label == previous else label, width + 2), one_line(text))
         previous = label

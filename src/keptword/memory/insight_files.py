@@ -10,8 +10,9 @@ from keptword.errors import InputError
 from keptword.memory.days import Calendar
 from keptword.memory.insight_formats import Format, RawRecord, guess_format, split_records
 from keptword.memory.insights import Insight
-from keptword.memory.vocabulary import checked
+from keptword.memory.vocabulary import checked, text_key
 
+_FENCED = re.compile(r"\s*```\w*(\n.*\n)```\s*", re.DOTALL)
 _SEPARATOR = re.compile("[,;|，；、]")
 
 
@@ -26,6 +27,8 @@ def read_insights(
     text: str, name: str, format: Format | None, defaults: Mapping[str, Any], calendar: Calendar
 ) -> list[ImportedInsight]:
     """`defaults` holds the fields of a record that gives only its text. Raises InputError."""
+    if fenced := _FENCED.fullmatch(text):  # as it is copied from a chat
+        text = fenced[1]
     try:
         records = list(split_records(text, format or guess_format(PurePath(name).suffix, text)))
         # Patterns are in the output of `insight list`, but only the analyser may write one.
@@ -65,7 +68,7 @@ def _value(name: str, value: Any, calendar: Calendar) -> Any:
         )
         return [_as_text(member) for member in members if member != ""]
     if name in ("source", "horizon") and isinstance(value, str):
-        return value.casefold()
+        return text_key(value)
     return _as_text(value) if name == "origin_id" else value
 
 

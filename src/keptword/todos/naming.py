@@ -17,7 +17,7 @@ _EMPTY_WORDS = (
     "do did does doing done go went going have had one thing task item todo reminder"
 )
 _EMPTY = frozenset(_EMPTY_WORDS.split())
-_EMPTY_HAN = re.compile("[那这][个件项条]|任务|待办|事情|[的了我你把去做]")
+_EMPTY_HAN = re.compile("[那这][个件项条]|任务|待办|事情|[的了完过我你把去做]")
 
 
 def number_in(wanted: str) -> int | None:

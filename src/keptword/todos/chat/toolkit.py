@@ -45,7 +45,7 @@ def todo_toolkit(agenda: Agenda) -> Toolkit:
             offered(chat.skip_todo, "skip"),
             offered(chat.start_todo, "start"),
             offered(chat.snooze_todo, "snooze"),
-            offered(chat.undo_todo, "undo"),
+            offered(chat.reopen_todo, "undo"),
             offered(chat.compile_todos, "compile", timeout=MODEL_TIMEOUT),
             offered(chat.show_patterns, "patterns", read_only=True),
         ],
@@ -79,7 +79,7 @@ class _TodoChat:
         return _named(done) | {"status": phrases(run.language)(f"status_{done.feedback_status}")}
 
     def skip_todo(self, run: Context, item: str, reason: str | None = None) -> dict[str, Any]:
-        """Skip, remove or cancel a to-do."""
+        """Remove, skip or cancel a to-do."""
         found, hearing = self._find(run, item, unless="skipped")
         note = excerpt(reason, LONGEST_NOTE) if reason and hearing.allows_reason(reason) else None
         category = blocking_reason(note) if note else None
@@ -95,7 +95,7 @@ class _TodoChat:
         assert asleep.snoozed_until is not None
         return _named(asleep) | {"until": self._of(run).person().calendar.day_of(asleep.snoozed_until)}
 
-    def undo_todo(self, run: Context, item: str) -> dict[str, Any]:
+    def reopen_todo(self, run: Context, item: str) -> dict[str, Any]:
         """Reopen a to-do."""
         found, _ = self._find(run, item, closed_first=True)
         return _named(item_actions.undo_todo(self._wiring, run, found.id))

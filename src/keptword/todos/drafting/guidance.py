@@ -5,20 +5,23 @@ row for each item, which opens with the person's own words as its reason. The mo
 """
 
 import functools
+import re
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, get_args
 
 from keptword.claims.languages import DEFAULT_LANGUAGE, detect_language, phrasebook
+from keptword.jsonable import compact_json
 from keptword.memory.vocabulary import SHORT_EFFORTS, Effort, ItemContext, excerpt, text_key
 from keptword.models.gateway import Framing
-from keptword.models.prompts import Exchange, estimate_tokens, quote
+from keptword.models.prompts import Exchange, estimate_tokens
 from keptword.todos.compiler.contract import ActionCompileInput, ActionCompileOutput, InsightBrief
 from keptword.todos.records import LONGEST_PROJECT_TITLE, LONGEST_REASON, LONGEST_TITLE
 
 _MOST_ROWS, _MOST_FOR_ONE_INSIGHT = 3, 2
-_INSIGHT_TOKENS, _REASON_TOKENS = 150, 50
+_INSIGHT_TOKENS, _REASON_TOKENS = 150, 36
+_WHOLE_CLAUSES = re.compile(r"([^(（]{5,})(?: \(|（|[.,;!?] |[。，；！？])")
 
 
 def taken_up(given: ActionCompileInput) -> Sequence[InsightBrief]:
@@ -84,7 +87,10 @@ def _tuple(members: Sequence[object]) -> dict[str, object]:
 
 
 def _reason(text: str) -> str:
-    return _within(text, _REASON_TOKENS, LONGEST_REASON)
+    """The opening of the insight, in whole clauses if one fits. The model writes out each token of it."""
+    opening = _within(text, _REASON_TOKENS, LONGEST_REASON)
+    clauses = _WHOLE_CLAUSES.match(opening) if opening.endswith("…") else None
+    return clauses[1] if clauses else opening
 
 
 def _within(text: str, tokens: int, characters: int) -> str:
@@ -114,7 +120,7 @@ def _exchange(example: dict[str, Any], language: str) -> Exchange:
     ]
     reply = {"projects": [{"title": example["project"], "time_scope": "today"}], "items": items}
     return Exchange(
-        {"insights": insight_lines(texts), "language": phrasebook(language)("name")}, quote(reply)
+        {"insights": insight_lines(texts), "language": phrasebook(language)("name")}, compact_json(reply)
     )
 
 
