@@ -6,7 +6,7 @@ SYNC = $(UV) sync --locked --inexact </dev/null
 .PHONY: run test lint
 
 run: $(UV)
-	@$(SYNC) --no-dev
+	@$(SYNC) --no-default-groups
 	@.venv/bin/keptword chat --world mill $(ARGS)
 
 test: $(UV)

@@ -66,6 +66,8 @@ class Limits(Table):
     calls_per_turn: PositiveInt = 16
     file_megabytes: PositiveFloat = 5
     file_depth: int = Field(default=64, ge=1, le=200)
+    request_megabytes: PositiveFloat = 1
+    turns_per_minute: PositiveInt = 120
 
     def check_message(self, text: object) -> None:
         if not isinstance(text, str):
