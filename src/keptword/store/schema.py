@@ -7,7 +7,7 @@ from pathlib import Path
 from sqlalchemy import Column, Connection, MetaData, String, Table, func, inspect, select
 
 from keptword.errors import StoreError
-from keptword.store import script_tables, todo_tables  # noqa: F401 (they add to the metadata)
+from keptword.store import script_tables, todo_tables, token_tables  # noqa: F401 (they add to the metadata)
 from keptword.store.tables import metadata
 
 MIGRATIONS = Path(__file__).with_name("migrations")
