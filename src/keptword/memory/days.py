@@ -10,9 +10,9 @@ from pydantic import BeforeValidator
 from keptword.errors import InputError
 
 DAY, WEEK = timedelta(days=1), timedelta(weeks=1)
+YEARS = range(1900, 3000)  # far enough from the ends of the calendar for any arithmetic
 
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)日?(?:[T ]+(\d\d?)(:.*))?")
-_YEARS = range(1900, 3000)
 
 
 def _time_of_day(value: object) -> time:
@@ -51,7 +51,7 @@ class Calendar:
         """A date or a time with its year first. One with no zone is local. Raises InputError."""
         written = _YEAR_FIRST.fullmatch(text.strip())
         try:
-            if written is None or int(written[1]) not in _YEARS:
+            if written is None or int(written[1]) not in YEARS:
                 raise ValueError
             day = date(*map(int, written.group(1, 2, 3)))
             if written[4] is None:

@@ -1,13 +1,14 @@
 """Insights: what is known about a person, in words that the compiler can turn into to-dos."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta
 from typing import Any, Literal
 
 from pydantic import Field, field_validator
 from sqlalchemy import ColumnElement, Connection, select
 
+from keptword.memory.days import Calendar
 from keptword.memory.vocabulary import Areas, Moment, Record, SourceKind, Text, Texts, checked, text_key
 from keptword.store.database import insert_if_absent
 from keptword.store.tables import new_id
@@ -17,6 +18,8 @@ Horizon = Literal["short", "long"]
 CompileStatus = Literal["new", "compiled", "template", "archived"]
 
 _LONGEST_TEXT = 32_000
+_IDS_IN_A_STATEMENT = 500
+_IN_UTC = Calendar()
 
 
 class Insight(Record):
@@ -48,16 +51,16 @@ class Insight(Record):
 
 def is_stale(insight: Insight, now: datetime, max_age_days: int) -> bool:
     """It has lapsed, or it is a short one that is too old to compile."""
-    if insight.valid_until is not None and insight.valid_until <= now:
+    if _has_lapsed(insight, now):
         return True
     return insight.horizon == "short" and now - insight.created_at > timedelta(days=max_age_days)
 
 
-def identity(insight: Insight) -> tuple[str, date]:
-    """The same words from the same source, on the same day, are one insight."""
+def identity(insight: Insight, calendar: Calendar) -> tuple[str, date]:
+    """The same words from the same source, on the same day of the person's, are one insight."""
     words = insight.id if insight.insight_type == "avoidance_pattern" else text_key(insight.text)
     digest = hashlib.sha256(f"{insight.source}\n{insight.horizon}\n{words}".encode()).hexdigest()
-    return digest[:32], insight.created_at.date()
+    return digest[:32], calendar.day_of(insight.created_at)
 
 
 def add_insight(
@@ -71,40 +74,52 @@ def add_insight(
     areas: Sequence[str] = (),
     valid_until: datetime | None = None,
     origin_id: str | None = None,
+    calendar: Calendar = _IN_UTC,
 ) -> Insight:
     """Store an insight for the next compile, in the caller's transaction.
 
-    If the same words were stored on the same day, that insight is returned, and nothing is added.
+    If it has a `stored_twin`, that is returned, and nothing is added.
 
     Args:
         horizon: A short insight yields one batch of to-dos. A long one becomes a template for many.
         origin_id: Where it came from, such as the id of a script's session. A trace shows it.
+        calendar: The person's, which says where their day ends.
 
     Raises:
         InputError: The text is empty or too long, or another value cannot be used.
     """
     fields = {"source": source, "horizon": horizon, "areas": areas, "valid_until": valid_until}
     insight = checked(Insight, user_id=user, text=text, created_at=at, origin_id=origin_id, **fields)
-    save_insights(connection, [insight])
-    return stored_twin(connection, insight) or insight
+    if twin := stored_twin(connection, insight, calendar):
+        return twin
+    save_insights(connection, [insight], calendar)
+    return stored_twin(connection, insight, calendar) or insight  # another may have come in between
 
 
-def save_insights(connection: Connection, new: Iterable[Insight]) -> None:
-    """Those that have a stored twin are left out."""
-    rows = [one.model_dump() | dict(zip(("digest", "day"), identity(one), strict=True)) for one in new]
+def save_insights(connection: Connection, new: Iterable[Insight], calendar: Calendar = _IN_UTC) -> None:
+    """Those whose identity is already stored are left out."""
+    keys = ("digest", "day")
+    rows = [one.model_dump() | dict(zip(keys, identity(one, calendar), strict=True)) for one in new]
     if rows:
         connection.execute(insert_if_absent(connection, insights), rows)
 
 
-def stored_twin(connection: Connection, insight: Insight) -> Insight | None:
-    digest, day = identity(insight)
-    twins = _select(connection, insight.user_id, insights.c.digest == digest, insights.c.day == day)
+def stored_twin(connection: Connection, insight: Insight, calendar: Calendar) -> Insight | None:
+    """One with its identity. A long insight is the same on any day, for as long as it is in force."""
+    digest, day = identity(insight, calendar)
+    same_words = insights.c.digest == digest
+    twins = _select(connection, insight.user_id, same_words, insights.c.day == day)
+    if not twins and insight.horizon == "long":
+        kept = _select(connection, insight.user_id, same_words, insights.c.compile_status != "archived")
+        twins = [one for one in kept if not _has_lapsed(one, insight.created_at)]
     return twins[0] if twins else None
 
 
-def stored_identities(connection: Connection, user: str) -> set[tuple[str, date]]:
-    query = select(insights.c.digest, insights.c.day).where(insights.c.user_id == user)
-    return {(digest, day) for digest, day in connection.execute(query)}
+def stored_identities(connection: Connection, user: str, calendar: Calendar) -> set[tuple[str, date]]:
+    """An insight may have two, if the person's zone has changed since it was stored."""
+    query = select(insights.c.digest, insights.c.day, insights.c.created_at)
+    rows = connection.execute(query.where(insights.c.user_id == user))
+    return {(digest, day) for digest, stored, at in rows for day in (stored, calendar.day_of(at))}
 
 
 def find_insight(connection: Connection, user: str, insight_id: str) -> Insight | None:
@@ -127,19 +142,22 @@ def was_compiled(connection: Connection, insight_id: str) -> bool:
 def move_insights(
     connection: Connection,
     user: str,
-    ids: Collection[str],
+    ids: Sequence[str],
     to: CompileStatus,
     *,
     only_from: CompileStatus | None = None,
     **fields: Any,
 ) -> int:
     """Give insights another status, and any other fields. Returns how many were moved."""
-    if not ids:
-        return 0
     update = insights.update().where(insights.c.user_id == user).values(compile_status=to, **fields)
     if only_from is not None:
         update = update.where(insights.c.compile_status == only_from)
-    return sum(connection.execute(update.where(insights.c.id == one)).rowcount for one in ids)
+    parts = (ids[start : start + _IDS_IN_A_STATEMENT] for start in range(0, len(ids), _IDS_IN_A_STATEMENT))
+    return sum(connection.execute(update.where(insights.c.id.in_(part))).rowcount for part in parts)
+
+
+def _has_lapsed(insight: Insight, now: datetime) -> bool:
+    return insight.valid_until is not None and insight.valid_until <= now
 
 
 def _select(connection: Connection, user: str, *conditions: ColumnElement[bool]) -> list[Insight]:

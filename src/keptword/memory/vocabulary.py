@@ -1,5 +1,6 @@
 """The words and kinds of value that memory, insights and to-dos share. No layer's model is among them."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
@@ -9,6 +10,7 @@ from pydantic import AfterValidator, AwareDatetime, BaseModel, BeforeValidator, 
 
 from keptword.errors import InputError
 from keptword.jsonable import storable
+from keptword.memory.days import YEARS
 from keptword.models.validation import describe_problems
 
 SourceKind = Literal["playbook", "dream", "astro", "health", "manual", "insight"]
@@ -19,7 +21,7 @@ MINUTES: Mapping[str, int] = {"15min": 15, "30min": 30, "60min": 60, "90min+": 9
 SHORT_EFFORTS, LONG_EFFORTS = ("15min", "30min"), ("60min", "90min+")
 
 _LONGEST_AREA = 40
-_YEARS = range(1900, 3000)  # far enough from the ends of the calendar for any arithmetic
+LIST_SEPARATOR = re.compile("[,;|，；、]")
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -55,15 +57,17 @@ def checked(model: type[M], **fields: Any) -> M:
 
 
 def area_names(names: Iterable[str]) -> tuple[str, ...]:
-    areas = tuple(dict.fromkeys(filter(None, map(text_key, names))))
+    """One name may list several, as in "sleep, work"."""
+    parts = (part for name in names for part in LIST_SEPARATOR.split(name))
+    areas = tuple(dict.fromkeys(filter(None, map(text_key, parts))))
     if any(len(area) > _LONGEST_AREA for area in areas):
         raise InputError(f"the name of an area has at most {_LONGEST_AREA} characters")
     return areas
 
 
 def _in_utc(moment: datetime) -> datetime:
-    if moment.year not in _YEARS:
-        raise ValueError(f"the year must be from {_YEARS[0]} to {_YEARS[-1]}")
+    if moment.year not in YEARS:
+        raise ValueError(f"the year must be from {YEARS[0]} to {YEARS[-1]}")
     return moment.astimezone(UTC)
 
 

@@ -13,11 +13,13 @@ from keptword.memory.insight_files import ImportedInsight
 from keptword.memory.insights import Horizon, Insight
 from keptword.memory.patterns import AvoidanceInsight, known_patterns, live_patterns, save_pattern
 from keptword.memory.profile import Pause, Profile, load_profile, lock_person, save_profile
-from keptword.memory.vocabulary import ItemContext, SourceKind, Strings, checked
+from keptword.memory.vocabulary import ItemContext, SourceKind, Strings, checked, one_line
 from keptword.todos.consequences import archive_insights
 from keptword.todos.item_actions import DaysAhead, day_ahead, person_of
 from keptword.todos.person import CONFLICT, Person
 from keptword.wiring import Wiring
+
+_DETAILS = ("areas", "valid_until", "factor_ids", "rule_ids")
 
 
 def add_insight(
@@ -47,10 +49,25 @@ def add_insight(
     if insights.is_stale(insight, person.now, person.settings.insight_days):
         raise person.refusal("already_lapsed", date=valid_until)
     with wiring.store.read() as connection:
-        twin = insights.stored_twin(connection, insight)
+        twin = insights.stored_twin(connection, insight, person.calendar)
     if twin is None:
         stage_insights(run, person, [insight])
-    return twin or insight
+    return insight if twin is None else _said_again(run, person, twin, insight)
+
+
+def _said_again(run: Context, person: Person, twin: Insight, again: Insight) -> Insight:
+    """It takes the details that are now given, and comes back if it was archived before it yielded."""
+    details = {name: value for name in _DETAILS if (value := getattr(again, name))}
+    status = "new" if twin.compiled_at is None else twin.compile_status
+
+    def save(connection: Connection) -> None:
+        lock_person(connection, person.id)
+        if insights.find_insight(connection, person.id, twin.id) != twin:
+            raise person.refusal(CONFLICT)
+        insights.move_insights(connection, person.id, [twin.id], status, **details)
+
+    run.stage(save)
+    return twin.model_copy(update=details | {"compile_status": status})
 
 
 def import_insights(
@@ -58,15 +75,16 @@ def import_insights(
 ) -> dict[str, list[str] | int]:
     """The records are read beforehand, so that the ledger holds the file's name and not its contents."""
     with wiring.store.read() as connection:
-        days_known = insights.stored_identities(connection, run.user)
+        calendar = Person.load(wiring, connection, run.user).calendar
+        days_known = insights.stored_identities(connection, run.user, calendar)
     words_known, new = {digest for digest, _ in days_known}, []
     for record in records:
-        digest, day = insights.identity(record.insight)
+        digest, day = insights.identity(record.insight, calendar)
         if not ((digest, day) in days_known if record.is_dated else digest in words_known):
             new.append(record.insight)
             days_known.add((digest, day))
             words_known.add(digest)
-    run.stage(lambda connection: insights.save_insights(connection, new))
+    run.stage(lambda connection: insights.save_insights(connection, new, calendar))
     return {"added": [insight.id for insight in new], "skipped": len(records) - len(new)}
 
 
@@ -83,6 +101,7 @@ def archive_insight(wiring: Wiring, run: Context, insight_id: str) -> Insight:
 
 
 def dismiss_pattern(wiring: Wiring, run: Context, pattern: str) -> AvoidanceInsight:
+    """The playbook's answers to it, unless they are to-dos already, go with it."""
     with wiring.store.read() as connection:
         person = Person.load(wiring, connection, run.user, run.language)
         known = known_patterns(connection, person.id)
@@ -97,6 +116,9 @@ def dismiss_pattern(wiring: Wiring, run: Context, pattern: str) -> AvoidanceInsi
         save_pattern(connection, dismissed, person.language)
         live = {"behavior_patterns": tuple(live_patterns(connection, person.id))}
         save_profile(connection, load_profile(connection, person.id).model_copy(update=live))
+        waiting = insights.list_insights(connection, person.id, "new")
+        answers = [one.id for one in waiting if one.source == "playbook" and found.pattern in one.rule_ids]
+        insights.move_insights(connection, person.id, answers, "archived")
 
     run.stage(save)
     return dismissed
@@ -133,20 +155,22 @@ def set_profile(
     language: str | None = None,
 ) -> None:
     """None leaves a field as it is. An empty value, or 0 minutes, clears it."""
-    lists = {"goals": goals, "focus_areas": focus_areas}
-    own = {name: [one for one in many if one.strip()] for name, many in lists.items() if many is not None}
-    texts = {"timezone": timezone, "day_start": day_start, "language": language}
-    chosen = {name: text.strip() or None for name, text in texts.items() if text is not None}
-    limits: dict[str, object] = (
-        {} if minutes_per_day is None else {"minutes_per_day": minutes_per_day or None}
-    )
-    limits |= (
-        {} if excluded_contexts is None else {"excluded_contexts": list(dict.fromkeys(excluded_contexts))}
-    )
+    fields: dict[str, object] = {}
+    for name, many in {"goals": goals, "focus_areas": focus_areas}.items():
+        if many is not None:
+            fields[name] = list(dict.fromkeys(filter(None, map(one_line, many))))
+    for name, text in {"timezone": timezone, "day_start": day_start, "language": language}.items():
+        if text is not None:
+            fields[name] = text.strip() or None
+    limits: dict[str, object] = {}
+    if minutes_per_day is not None:
+        limits["minutes_per_day"] = minutes_per_day or None
+    if excluded_contexts is not None:
+        limits["excluded_contexts"] = list(dict.fromkeys(excluded_contexts))
 
     def revised(profile: Profile) -> Profile:
         constraints = profile.constraints.model_dump() | limits
-        return checked(Profile, **profile.model_dump() | own | chosen | {"constraints": constraints})
+        return checked(Profile, **profile.model_dump() | fields | {"constraints": constraints})
 
     _stage_profile(run, person_of(wiring, run), revised)
 
@@ -174,7 +198,7 @@ def resume_todos(wiring: Wiring, run: Context) -> Pause:
 
 def stage_insights(run: Context, person: Person, new: Sequence[Insight]) -> None:
     def save(connection: Connection) -> None:
-        insights.save_insights(connection, new)
+        insights.save_insights(connection, new, person.calendar)
         if not all(insights.find_insight(connection, person.id, insight.id) for insight in new):
             raise person.refusal(CONFLICT)  # a twin came first
 

@@ -3,18 +3,24 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
+from itertools import islice
 from typing import Literal
+
+from sqlalchemy import Connection
 
 from keptword.actions.context import Context
 from keptword.memory.insights import Insight, list_insights, stored_twin
 from keptword.memory.patterns import AvoidanceInsight, live_patterns
 from keptword.memory.vocabulary import Record, excerpt
 from keptword.todos import item_store
+from keptword.todos.compiler.aggregator import is_usable
 from keptword.todos.expiry import scope_end
 from keptword.todos.memory_actions import stage_insights
 from keptword.todos.person import Person
 from keptword.todos.records import LONGEST_REASON, ActionItem
 from keptword.wiring import Wiring
+
+Span = Literal["today", "this_week"]
 
 _MOST_SUGGESTIONS, _MOST_PATTERNS, _MOST_RECENT = 3, 2, 3
 _WORTH_ANSWERING = 0.02  # below this, a streak is in a kind that the person usually does
@@ -33,7 +39,7 @@ class Suggestion(Record):
 
 class Playbook(Record):
     day: date
-    time_scope: Literal["today", "this_week"]
+    time_scope: Span
     brief: tuple[str, ...]
     """Sentences on how things stand."""
     recent_insights: tuple[Insight, ...]
@@ -43,24 +49,20 @@ class Playbook(Record):
 
 def write_playbook(wiring: Wiring, run: Context, week: bool = False) -> Playbook:
     """A suggestion becomes an insight, unless the same one still waits or has an open item."""
-    scope: Literal["today", "this_week"] = "this_week" if week else "today"
+    scope: Span = "this_week" if week else "today"
     with wiring.store.read() as connection:
         person = Person.load(wiring, connection, run.user, run.language)
-        likely = [one for one in live_patterns(connection, person.id) if one.confidence >= _WORTH_ANSWERING]
-        patterns = likely[:_MOST_PATTERNS]
-        examples = [
-            item_store.find_item(connection, person.id, one.evidence_item_ids[-1]) for one in patterns
-        ]
+        avoided = list(islice(_avoided(connection, person), _MOST_PATTERNS))
         lately = list_insights(
             connection, person.id, since=person.now - timedelta(person.settings.insight_days)
         )
-        recent = [one for one in lately if one.insight_type == "observation" and one.source != "playbook"]
+        recent = [one for one in lately if _is_on_their_mind(one, person)]
         live = list_insights(connection, person.id, "new", "compiled")
         standing = {one.text: one for one in live if one.source == "playbook"}
         suggestions, new = [], []
-        for suggestion in suggest(person, list(zip(patterns, examples, strict=True)), recent):
+        for suggestion in _suggestions(person, avoided, recent):
             insight = _as_insight(suggestion, person, scope)
-            stored = standing.get(insight.text) or stored_twin(connection, insight)
+            stored = standing.get(insight.text) or stored_twin(connection, insight, person.calendar)
             new += [] if stored else [insight]
             suggestions.append(suggestion.model_copy(update={"insight_id": (stored or insight).id}))
     stage_insights(run, person, new)
@@ -69,16 +71,35 @@ def write_playbook(wiring: Wiring, run: Context, week: bool = False) -> Playbook
         time_scope=scope,
         brief=tuple(_brief(person)),
         recent_insights=tuple(recent[-_MOST_RECENT:]),
-        patterns=tuple(patterns),
+        patterns=tuple(pattern for pattern, _ in avoided),
         suggestions=tuple(suggestions),
     )
 
 
-def suggest(
-    person: Person, avoided: Sequence[tuple[AvoidanceInsight, ActionItem | None]], recent: Sequence[Insight]
+def _avoided(connection: Connection, person: Person) -> Iterator[tuple[AvoidanceInsight, ActionItem]]:
+    """The patterns worth answering, each with its latest undone item in a context that is not excluded."""
+    excluded = person.profile.constraints.excluded_contexts
+    for pattern in live_patterns(connection, person.id):
+        if pattern.confidence < _WORTH_ANSWERING:
+            continue
+        evidence = (
+            item_store.find_item(connection, person.id, one) for one in pattern.evidence_item_ids[::-1]
+        )
+        undone = (item for item in evidence if item and item.feedback_status != "done")
+        if example := next((item for item in undone if item.chosen_context not in excluded), None):
+            yield pattern, example
+
+
+def _is_on_their_mind(insight: Insight, person: Person) -> bool:
+    was_retired = insight.compile_status == "archived" and insight.compiled_at is None
+    return insight.source != "playbook" and not was_retired and is_usable(insight, person)
+
+
+def _suggestions(
+    person: Person, avoided: Sequence[tuple[AvoidanceInsight, ActionItem]], recent: Sequence[Insight]
 ) -> list[Suggestion]:
-    """Each pattern comes with its latest item. Someone who has been away gets one suggestion, and no more."""
-    answers = [_answer(person, pattern, item) for pattern, item in avoided if item]
+    """Someone who has been away gets one suggestion, and no more."""
+    answers = [_answer(person, pattern, item) for pattern, item in avoided]
     if any(pattern.dimension == "everything" for pattern, _ in avoided):
         return answers
     offered = [*answers, *_toward_goals(person), *_for_areas(person, recent)]
@@ -142,7 +163,7 @@ def _brief(person: Person) -> Iterator[str]:
         yield say("brief_minutes", minutes=minutes)
 
 
-def _as_insight(suggestion: Suggestion, person: Person, scope: Literal["today", "this_week"]) -> Insight:
+def _as_insight(suggestion: Suggestion, person: Person, scope: Span) -> Insight:
     # It outlasts its day or week by a day, so that the next morning's compile still finds it.
     return Insight(
         user_id=person.id,

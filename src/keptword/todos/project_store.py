@@ -15,9 +15,14 @@ from keptword.todos.records import ActionProject, short_id
 _project = todo_projects.c
 
 
+def id_for(prefix: str, key: str) -> str:
+    """The same id every time for the same key."""
+    return short_id(prefix, int.from_bytes(hashlib.sha256(key.encode()).digest()))
+
+
 def inbox_id(user: str) -> str:
     """The same every time, so that two first items added at once make one Inbox."""
-    return short_id("proj", int.from_bytes(hashlib.sha256(user.encode()).digest()))
+    return id_for("proj", user)
 
 
 def find_project(connection: Connection, user: str, project_id: str) -> ActionProject | None:

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 
 from sqlalchemy import Connection
 
 from keptword.claims.languages import detect_language
 from keptword.memory.insights import Insight, is_stale, list_insights
 from keptword.memory.patterns import live_patterns
-from keptword.memory.vocabulary import text_key
+from keptword.memory.vocabulary import area_names
 from keptword.todos import item_store
 from keptword.todos.compiler.contract import ActionCompileInput, AvoidanceBrief, InsightBrief
 from keptword.todos.person import Person
@@ -34,22 +33,28 @@ def items_to_ask_for(time_scope: TimeScope, backlog: int, person: Person) -> int
 
 
 def pending_insights(
-    connection: Connection,
-    user: str,
-    now: datetime,
-    max_age_days: int,
-    only_areas: Sequence[str] | None = None,
+    connection: Connection, person: Person, only_areas: Sequence[str] = (), max_age_days: int | None = None
 ) -> list[Insight]:
     """Oldest first."""
-    wanted = {text_key(area) for area in only_areas or ()}
+    in_hand = {item.source.source_id for item in item_store.open_items(connection, person.id)}
     return [
         insight
-        for insight in list_insights(connection, user, "new")
-        if insight.insight_type == "observation"
-        and not is_stale(insight, now, max_age_days)
-        and (not wanted or wanted.intersection(insight.areas))
-        and not item_store.insight_has_open_item(connection, user, insight.id)
+        for insight in list_insights(connection, person.id, "new")
+        if insight.id not in in_hand and is_usable(insight, person, only_areas, max_age_days)
     ]
+
+
+def is_usable(
+    insight: Insight, person: Person, only_areas: Sequence[str] = (), max_age_days: int | None = None
+) -> bool:
+    """To-dos may be made from it today. One that is dated ahead, such as a forecast, waits for its day."""
+    days = person.settings.insight_days if max_age_days is None else max_age_days
+    return (
+        insight.insight_type == "observation"
+        and person.calendar.day_of(insight.created_at) <= person.today
+        and not is_stale(insight, person.now, days)
+        and (not only_areas or not set(area_names(only_areas)).isdisjoint(insight.areas))
+    )
 
 
 class ContextAggregator:
@@ -62,14 +67,13 @@ class ContextAggregator:
         """The person's own focus areas come first. Given `focus_areas`, all others are left out."""
         with self._wiring.store.read() as connection:
             person = Person.load(self._wiring, connection, user_id)
-            days = person.settings.insight_days if max_age_days is None else max_age_days
-            return _focus_first(pending_insights(connection, user_id, person.now, days, focus_areas), person)
+            return _focus_first(pending_insights(connection, person, focus_areas or (), max_age_days), person)
 
     def gather(self, person: Person, time_scope: TimeScope, only_areas: Sequence[str]) -> Gathered | None:
         """None if there is nothing to compile."""
         settings, profile = person.settings, person.profile
         with self._wiring.store.read() as connection:
-            pending = pending_insights(connection, person.id, person.now, settings.insight_days, only_areas)
+            pending = pending_insights(connection, person, only_areas)
             backlog = item_store.open_items(connection, person.id)
             patterns = live_patterns(connection, person.id)[:_MOST_PATTERNS]
         if not pending:

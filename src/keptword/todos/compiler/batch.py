@@ -10,6 +10,7 @@ from keptword.memory.vocabulary import excerpt, text_key
 from keptword.todos.compiler.contract import Draft, DraftItem, DraftProject
 from keptword.todos.expiry import scope_end
 from keptword.todos.person import Person
+from keptword.todos.project_store import id_for
 from keptword.todos.records import LONGEST_REASON, ActionItem, ActionProject, ActionSourceRef, Blueprint
 
 _NEVER = datetime.min.replace(tzinfo=UTC)
@@ -49,7 +50,7 @@ class Batch:
         used = {source.source_id for project in self.projects for source in project.sources}
         self.compiled = [insight for insight in insights if insight.id in used]
 
-    def draw(self, template: ActionProject, insight: Insight) -> None:
+    def draw(self, template: ActionProject, insight: Insight, open_ids: set[str]) -> None:
         """The least recently drawn first, up to the day's limit, and none that is still open."""
         person = self.person
         start_of_day = person.calendar.start_of(person.today)
@@ -57,16 +58,18 @@ class Batch:
         room = person.settings.template_items_per_day - (len(template.blueprints) - len(rested))
         drawn: list[Blueprint] = []
         for blueprint in sorted(rested, key=lambda one: one.last_drawn_at or _NEVER):
-            if len(drawn) < room and self._is_allowed(blueprint) and self._claim(blueprint.title):
+            is_free = _drawn_item_id(template, blueprint) not in open_ids and self._is_allowed(blueprint)
+            if is_free and len(drawn) < room and self._claim(blueprint.title):
                 drawn.append(blueprint)
         if not drawn:
             return
         project = self._project(DraftProject(title=template.title), [insight], template.llm_call_id)
         self.projects.append(project)
-        self.items += [self._item(blueprint, insight, project) for blueprint in drawn]
-        stamp = {"last_drawn_at": person.now}
-        now = tuple(one.model_copy(update=stamp) if one in drawn else one for one in template.blueprints)
-        self.drawn_from.append((template, now))
+        stamped = {one: one.model_copy(update={"last_drawn_at": person.now}) for one in drawn}
+        for blueprint in stamped.values():
+            item = self._item(blueprint, insight, project)
+            self.items.append(item.model_copy(update={"id": _drawn_item_id(template, blueprint)}))
+        self.drawn_from.append((template, tuple(stamped.get(one, one) for one in template.blueprints)))
 
     def _within_limits(self, draft: Draft) -> list[DraftItem]:
         """A model may write more than it was asked for. The first projects, and their highest items, stay."""
@@ -119,6 +122,11 @@ class Batch:
 
 def _blueprint(step: DraftItem) -> Blueprint:
     return Blueprint(**step.model_dump(exclude={"project_index", "insight_index"}))
+
+
+def _drawn_item_id(template: ActionProject, blueprint: Blueprint) -> str:
+    """That of the item last drawn from it, by which it is known even after its title is edited."""
+    return id_for("item", f"{template.id} {blueprint.title} {blueprint.last_drawn_at or _NEVER:%Y%m%d%H%M%S}")
 
 
 def _source(insight: Insight) -> ActionSourceRef:

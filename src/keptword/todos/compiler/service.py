@@ -4,23 +4,16 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from keptword.memory.insights import (
-    CompileStatus,
-    Insight,
-    find_insight,
-    is_stale,
-    move_insights,
-    was_compiled,
-)
+from keptword.memory.insights import CompileStatus, find_insight, move_insights, was_compiled
 from keptword.memory.profile import lock_person
 from keptword.memory.vocabulary import text_key
 from keptword.store.database import Write
 from keptword.todos import item_store, project_store
-from keptword.todos.compiler.aggregator import ContextAggregator, pending_insights
+from keptword.todos.compiler.aggregator import ContextAggregator, is_usable, pending_insights
 from keptword.todos.compiler.batch import Batch
 from keptword.todos.compiler.contract import ActionCompileResult, Draft, Drafter
 from keptword.todos.person import CONFLICT, Person
-from keptword.todos.records import TimeScope
+from keptword.todos.records import ActionItem, TimeScope
 from keptword.wiring import Wiring
 
 
@@ -52,15 +45,15 @@ class ActionCompilerService:
 
         # The call took a while, so the batch starts from how things stand after it.
         with self._wiring.store.read() as connection:
-            days = person.settings.insight_days
-            still_new = {one.id for one in pending_insights(connection, person.id, person.now, days)}
-            batch = Batch(person, _open_titles(connection, person))
+            still_new = {one.id for one in pending_insights(connection, person)}
+            backlog = item_store.open_items(connection, person.id)
+            batch = Batch(person, _title_keys(backlog))
             if gathered and draft:
                 batch.take_draft(draft, gathered.insights, still_new)
             for template in project_store.active_templates(connection, person.id):
                 insight = find_insight(connection, person.id, template.sources[0].source_id or "")
-                if insight and not is_stale(insight, person.now, days) and _is_within(insight, only_areas):
-                    batch.draw(template, insight)
+                if insight and is_usable(insight, person, only_areas):
+                    batch.draw(template, insight, open_ids={item.id for item in backlog})
 
         result = ActionCompileResult(
             projects=tuple(batch.projects),
@@ -79,19 +72,15 @@ class ActionCompilerService:
         return "this_week" if last is None or last < person.calendar.week_of(person.now) else asked_for
 
 
-def _is_within(insight: Insight, areas: Sequence[str]) -> bool:
-    return not areas or any(text_key(area) in insight.areas for area in areas)
-
-
-def _open_titles(connection: Connection, person: Person) -> set[str]:
-    return {text_key(item.title) for item in item_store.open_items(connection, person.id)}
+def _title_keys(items: Sequence[ActionItem]) -> set[str]:
+    return {text_key(item.title) for item in items}
 
 
 def _save(connection: Connection, batch: Batch, draft: Draft | None, *, automatic: bool) -> None:
     """Raises ActionFailed if another compile has used anything that this one did."""
     person = batch.person
     lock_person(connection, person.id)
-    claims = [_open_titles(connection, person).isdisjoint(text_key(item.title) for item in batch.items)]
+    claims = [_title_keys(item_store.open_items(connection, person.id)).isdisjoint(_title_keys(batch.items))]
     if draft is not None:
         stamp = {"compiled_at": person.now, "compile_session_id": draft.llm_call_id}
         for insight in batch.compiled:

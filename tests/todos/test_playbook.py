@@ -1,0 +1,36 @@
+def test_what_is_suggested_was_left_undone(life, todos):
+    for _ in range(3):
+        life.close("done", 3)
+        for title in ("File the taxes", "Pay the fine"):
+            todos.skip(todos.add(title, areas=["money"]))
+        life.clock.advance(days=7)
+    todos.done(todos.add("Pay the rent", areas=["money"]))
+    (suggestion,) = todos.playbook().suggestions
+    assert suggestion.pattern == "money_avoidance"
+    assert suggestion.text == 'Spend just 15 minutes on the first small step of "Pay the fine".'
+
+
+def test_an_excluded_context_is_not_pressed(life, todos):
+    life.close("skip", 3, context="outdoor")
+    assert [one.pattern for one in todos.playbook().suggestions] == ["outdoor_avoidance"]
+    todos.set_profile(excluded_contexts=["outdoor"])
+    assert todos.playbook().suggestions == ()
+
+
+def test_the_answer_to_a_dismissed_pattern_is_not_compiled(life, todos):
+    life.close("skip", 3, context="outdoor")
+    todos.set_profile(goals=["Read more", "Read  more"])
+    todos.playbook()
+    todos.dismiss("outdoor_avoidance")
+    assert [one.text for one in todos.get_pending_insights_for_compile()] == [
+        "Take one small step toward your goal: Read more"
+    ]
+    assert todos.profile().goals == ("Read more",)
+
+
+def test_an_insight_that_was_retired_or_has_lapsed_is_not_brought_up(life, todos):
+    todos.insights.archive(todos.insights.add("I should quit").id)
+    todos.insights.add("The exam is today", valid_until="2027-01-04")
+    life.clock.advance(days=1)
+    book = todos.playbook()
+    assert (book.recent_insights, book.suggestions) == ((), ())
