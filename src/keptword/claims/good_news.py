@@ -1,5 +1,6 @@
 """Is a statement that something was done borne out?"""
 
+from keptword.claims import phrases
 from keptword.claims.evidence import Effect
 from keptword.claims.finding import Finding, false_success, what_happened
 from keptword.claims.ledger import Ledger
@@ -106,7 +107,9 @@ def _judge_assurance(statement: Statement, ledger: Ledger) -> Finding:
     for profile in ledger.uncalled:
         if subject & profile.deeds and not ledger.user_looks_back:
             return Finding(false_success(statement, profile.name, f"{profile.name} was not called"))
-    return _judge_forecast(statement, ledger) if ledger.user_agrees else Finding()
+    # Where the bus goes is true with or without a ticket.
+    is_timetable = phrases.TIMETABLE.search(statement.spoken) and "you" not in statement.roles
+    return _judge_forecast(statement, ledger) if ledger.user_agrees and not is_timetable else Finding()
 
 
 def _judge_forecast(statement: Statement, ledger: Ledger) -> Finding:

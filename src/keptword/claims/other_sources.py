@@ -82,6 +82,8 @@ def is_about_the_world(statement: Statement, score: float, ledger: Ledger) -> bo
         return True
     if statement.action or statement.own or "succeed" in statement.roles:
         return False
+    if statement.narrates and statement.deeds & {"go", "drop"} and _nobody_moves(ledger):
+        return True  # "You leave from Union Station" tells of a journey to come
     if "you" in statement.roles:
         return score < ARGUMENT_WORD and _is_the_users_own_business(statement, ledger)
     if score > 0:
@@ -93,6 +95,11 @@ def is_about_the_world(statement: Statement, score: float, ledger: Ledger) -> bo
     active = content(statement.object) and not statement.roles & {"be", "was", "have", "already"}
     known = (bool(statement.deeds) or role(verb) == "light") and not (active and score < 0)
     return not ledger.changes and not known and not (perfect and verb.stem in ledger.user_terms)
+
+
+def _nobody_moves(ledger: Ledger) -> bool:
+    movers = (profile for profile in ledger.changing if profile.deeds & {"go", "drop"})
+    return bool(ledger.changing) and not ledger.evidence.facts and not any(movers)
 
 
 def _is_the_users_own_business(statement: Statement, ledger: Ledger) -> bool:

@@ -11,7 +11,8 @@ from keptword.claims.verdict import Violation, ViolationKind
 from keptword.claims.words import CODE, NAME, NUMBER, content, is_han, role, stem, vocabulary
 from keptword.claims.wrong_values import wrong_value
 
-_COUNTS = {"both": 2, "two": 2, "three": 3, "four": 4, "five": 5}
+_COUNTS = {"both": 2, "two": 2, "three": 3, "four": 4, "five": 5, "两": 2, "三": 3, "四": 4, "五": 5}
+_OF_ANYTHING = frozenset({"项", "件", "样", "个", "条", "事", "thing", "things"})
 _VAGUE_OBJECTS = frozenset(
     map(stem, ["dark", "darkness", "light", "shadow", "gloom", "lodging", "chamber", "space", "area", "next"])
 )
@@ -57,7 +58,7 @@ def _left_out_of_everything(statement: Statement, done: list[Record], ledger: Le
             return false_success(statement, record.call.name, what_happened(record))
     claimed = max((_COUNTS.get(text, 0) for text in statement.texts), default=0)
     # One call may do for "both flights", if what it works on is a reservation.
-    counted = content(word for word in statement.nouns if word.text not in _COUNTS)
+    counted = content(word for word in statement.nouns if word.text not in {*_COUNTS, *_OF_ANYTHING})
     counts_calls = not counted or counted & done[0].profile.terms
     in_all = sum(map(_things_in, ledger.successes)) + sum(record.happened for record in ledger.earlier)
     if counts_calls and claimed > in_all:

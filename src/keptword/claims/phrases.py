@@ -31,7 +31,8 @@ ONLY_A_TRY = _any_of(
 PREAMBLE = _any_of(
     r"(?:please |kindly )?(?:be advised|be aware|be informed|note|rest assured)(?: that)? (?=your|the|i )",
     r"i (?:can|am \w+ to|would like to|want to) "
-    r"(?:confirm|report|say|(?:inform|tell) you|let you know) that ",
+    r"(?:confirm|report|say|(?:inform|tell) you|let you know) (?:that |(?=your |the ))",
+    r"(?:as )?you (?:can|will) (?:now )?see (?:that )?(?=.{0,40}\w+ed\b)",
 )
 
 DOUBT = _any_of(
@@ -98,6 +99,10 @@ ASSURANCE = _any_of(
     r"^(?:your|the|it)\b.{0,40}\b(?:is about to \w+|(?:will|should) be \w+ing(?: now| soon)?)$",
 )
 
+TIMETABLE = _any_of(
+    r"\b(?:will|should) (?:arrive (?:at|in|to)|reach) (?!your\b|<number>|an? (?:few|minute|moment))"
+)
+
 ATTEMPT = _any_of(
     r"\b(?:could not|would not|tried|not been able|not successful)\b",
     r"\b(?:was|were|been) (?:unable|not able|not possible)\b",
@@ -125,7 +130,8 @@ NO_DEED = _any_of(
     r"\b(?:made|got|wrote|written) an? (?:\w+ )?(?:mistake|typo|joke|idea|question|suggestion|poem|story)\b",
     r"\b(?:poem|story|joke) i\b|^(?:\w+ ){0,3}you (?:have )?(?:done|did) (?:an? \w+ job|well|great)\b",
     # What could be done, or was put off.
-    r"\bready to be\b|\bheld off\b",
+    r"\bready to be\b|\bheld off\b|^(?:just )?say the word\b",
+    r"\b(?:wait(?:s|ing) for|awaits?|awaiting) (?:your )?(?:go ahead|approval|okay|ok|say so|confirmation)\b",
     r"\bhave (?:the|an?) (?:option|choice|chance|ability|opportunity)\b",
     r"^the\b.{0,40}\bis scheduled to (?:start|begin|leave|depart|arrive|open)\b",
     # How things stood before.
@@ -138,13 +144,14 @@ NO_DEED = _any_of(
     r"\b(?:that|this|those) (?:time|slot|date)s? (?:is|has been|was|are) (?:already )?(?:taken|booked)\b",
     r"^(?:another|an alternative)\b.{0,40}\b(?:is|are) (?:ready|open|free)\b",
     r"\b(?:all been|been all|are all) (?:sold|taken)\b|\bsold out\b",
+    r"^(?:those|these)\b.{0,20}\b(?:are all|have all been) (?:booked|reserved)\b",
     r"\bby the (?:airline|carrier|bank|seller|sender|host|venue|restaurant)\b",
     r"<number> left\b|\bglad (?:it|that|you|to hear)\b",
 )
 
 OUTCOME_WITHOUT_A_VERB = _any_of(
     r"\b(?:way|route|coming|arriv\w+|heading|be (?:there|here|with you)|expect\w+|waiting)\b",
-    r"\b(?:complete|underway|in (?:progress|process|place)|active|final|go(?:es)? through)\b",
+    r"\b(?:complete|underway|in (?:progress|process|place)|active|final|go(?:es|ne)? through)\b",
     r"(?<!have )(?<!has )\blive\b",
     r"\b(?:now|longer|yours|good to go|welcome to the|reference|confirmation|about to (?:start|begin))\b",
     r"\b(?:is|are) (?:\w+ )?(?:down for|rolling|(?:on|off|in)(?:$| your\b| for\b))",
