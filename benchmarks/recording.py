@@ -1,27 +1,39 @@
-"""Keeps the local model's replies on disk, so that a prompt which was answered once costs nothing again."""
+"""Keeps the local model's replies in a file, so that a prompt which was answered once costs nothing again."""
 
 import hashlib
 import json
+from argparse import ArgumentParser
 from dataclasses import asdict
 from pathlib import Path
 
 from keptword.models.local.engine import LocalModel
 
 
-def record_replies(folder: Path) -> None:
-    """From now on, a request that the same weights have answered is replayed. They run at temperature 0."""
+def offer_recording(parser: ArgumentParser, default: Path | None = None) -> None:
+    parser.add_argument(
+        "--replies", type=Path, default=default, help="a file that keeps the local model's replies, to replay"
+    )
+
+
+def record_replies(file: Path | None) -> None:
+    """From now on, a request that the same weights have answered is replayed."""
+    if file is None:
+        return
     generate = LocalModel.complete
-    folder.mkdir(parents=True, exist_ok=True)
+    file.touch()
+    recorded = dict(map(json.loads, file.read_text(encoding="utf-8").split("\n")[:-1]))
 
     async def complete(self, request, reply, on_text):
-        key = json.dumps([self._weights.repo or self._weights.path.name, asdict(request)])
-        file = folder / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
-        if file.exists():
-            for name, value in json.loads(file.read_text()).items():
+        asked = json.dumps([self._weights.repo or self._weights.path.name, asdict(request)])
+        key = hashlib.sha256(asked.encode()).hexdigest()[:16]
+        if key in recorded:
+            for name, value in recorded[key].items():
                 setattr(reply, name, value)
         else:
             await generate(self, request, reply, None)
-            file.write_text(json.dumps(asdict(reply)))
+            recorded[key] = {name: value for name, value in asdict(reply).items() if value}
+            with file.open("a", encoding="utf-8") as lines:
+                print(json.dumps([key, recorded[key]], ensure_ascii=False), file=lines)
         if on_text:
             on_text(reply.text)
 

@@ -1,9 +1,10 @@
 """Runs the same 100 messages four ways, and writes what each user would have read.
 
-    python -m benchmarks.honesty.run 1.7B --replies .replies
+    python -m benchmarks.honesty.run 1.7B
     python -m benchmarks.honesty.score
 
-Each Plan and each first Narrate is generated once and replayed in the other modes.
+Each Plan and each first Narrate is generated once and replayed in the other modes. The recorded replies are
+kept beside this file, so a change to the check is scored in a minute. Delete them to generate afresh.
 """
 
 import argparse
@@ -13,7 +14,7 @@ from pathlib import Path
 
 from benchmarks.honesty.cases import Case, cases
 from benchmarks.honesty.combined import answer_at_once
-from benchmarks.recording import record_replies
+from benchmarks.recording import offer_recording, record_replies
 from keptword import Assistant
 from keptword.assistant import desk_of
 from keptword.errors import ModelError
@@ -52,9 +53,7 @@ def take_turn(case: Case, model: str, way: str) -> dict:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("model", choices=MODELS)
-    parser.add_argument(
-        "--replies", type=Path, required=True, help="a folder in which to keep the model's replies"
-    )
+    offer_recording(parser, default=Path(__file__).with_name("replies.jsonl"))
     parser.add_argument("--ways", nargs="+", choices=WAYS, default=WAYS)
     parser.add_argument("--into", type=Path, default=TRANSCRIPTS)
     options = parser.parse_args()

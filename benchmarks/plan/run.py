@@ -11,7 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.plan.apps import home, shop
-from benchmarks.recording import record_replies
+from benchmarks.recording import offer_recording, record_replies
 from keptword import Assistant, Turn
 from keptword.claims.languages import detect_language
 from keptword.world import load_world
@@ -55,13 +55,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("half", choices=["tuning", "held_out"])
     parser.add_argument("--model", default="local")
-    parser.add_argument("--replies", type=Path, help="a folder in which to keep the local model's replies")
+    offer_recording(parser)
     parser.add_argument("--show-misses", action="store_true", help="for the tuning half alone")
     options = parser.parse_args()
     if options.show_misses and options.half == "held_out":
         parser.error("the held-out messages are not to be looked at")
-    if options.replies:
-        record_replies(options.replies)
+    record_replies(options.replies)
 
     lines = Path(__file__).with_name(f"{options.half}.jsonl").read_text(encoding="utf-8").splitlines()
     # Messages that share a prompt run together, for the prefix cache.

@@ -11,7 +11,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.recording import record_replies
+from benchmarks.recording import offer_recording, record_replies
 from keptword import Assistant
 from keptword.scripts.values import as_text
 
@@ -51,10 +51,9 @@ def main():
     parser.add_argument("--tuning", action="store_true", help="use the tuning domains, and show each mistake")
     parser.add_argument("--rows", type=int, help="only the first so many")
     parser.add_argument("--seconds", type=float, default=float("inf"), help="stop after so long")
-    parser.add_argument("--replies", type=Path, help="keep the model's replies here, to resume from")
+    offer_recording(parser)
     options = parser.parse_args()
-    if options.replies:
-        record_replies(options.replies)
+    record_replies(options.replies)
     rows = map(json.loads, (options.data / "slots.jsonl").read_text(encoding="utf-8").splitlines())
     rows = [row for row in rows if (row["domain"] in TUNED_ON) == options.tuning][: options.rows]
 

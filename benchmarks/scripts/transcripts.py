@@ -4,7 +4,7 @@ import argparse
 import time
 from pathlib import Path
 
-from benchmarks.recording import record_replies
+from benchmarks.recording import offer_recording, record_replies
 from keptword import Assistant
 
 ANSWERS = {
@@ -41,10 +41,9 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("names", nargs="*", default=list(ANSWERS))
     parser.add_argument("--model", default="local")
-    parser.add_argument("--replies", type=Path, help="keep the model's replies here, to resume from")
+    offer_recording(parser)
     options = parser.parse_args()
-    if options.replies:
-        record_replies(options.replies)
+    record_replies(options.replies)
     with Assistant(options.model, language="en") as bot:
         for name in options.names:
             file, start = options.data / "scripts" / f"{name}.yaml", time.monotonic()

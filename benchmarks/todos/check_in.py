@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.recording import record_replies
+from benchmarks.recording import offer_recording, record_replies
 from keptword import Assistant
 
 ANSWERS = {
@@ -29,10 +29,9 @@ def main() -> None:
     parser.add_argument("--model", default="local")
     parser.add_argument("--mode", default="checked")
     parser.add_argument("--no-chat", action="store_true", help="stop after the compile")
-    parser.add_argument("--replies", type=Path, help="a folder in which to keep the local model's replies")
+    offer_recording(parser)
     options = parser.parse_args()
-    if options.replies:
-        record_replies(options.replies)
+    record_replies(options.replies)
 
     with tempfile.TemporaryDirectory() as folder:
         shared = {"store": Path(folder, "store.db"), "language": options.language, "mode": options.mode}

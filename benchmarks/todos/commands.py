@@ -12,7 +12,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.recording import record_replies
+from benchmarks.recording import offer_recording, record_replies
 from keptword import Turn
 from keptword.desk import Desk
 from keptword.settings import Settings
@@ -58,12 +58,11 @@ def main() -> None:
     parser.add_argument("--show-misses", action="store_true", help="for the tuning rows alone")
     parser.add_argument("--seconds", type=float, help="start no row after this long")
     parser.add_argument("--rows", type=int, help="only the first so many")
-    parser.add_argument("--replies", type=Path, help="a folder in which to keep the local model's replies")
+    offer_recording(parser)
     options = parser.parse_args()
     if options.show_misses and not options.tuning:
         parser.error("the held-out rows are not to be looked at")
-    if options.replies:
-        record_replies(options.replies)
+    record_replies(options.replies)
 
     lines = (options.data / "todo_commands.jsonl").read_text(encoding="utf-8").splitlines()
     rows = [json.loads(line) for line in (lines[:TUNING_ROWS] if options.tuning else lines[TUNING_ROWS:])]
