@@ -57,6 +57,8 @@ def add(
         valid_until=valid_until,
     )
     session.answer(insight, lambda: session.lines.insight_confirmation("insight_kept", insight))
+    if insight.compiled_at and insight.compile_status != "template":
+        _note(session, "spent")
 
 
 def list_insights(
@@ -104,6 +106,14 @@ def import_file(
     counts = session.lines.say("imported", added=len(report.added), skipped=report.skipped)
     show(counts, stderr=session.as_json)
     session.answer(report.added, lambda: None)
+    if report.too_old:
+        _note(session, "too_old", count=report.too_old, days=session.wiring.settings.todos.insight_days)
+
+
+def _note(session: Session, phrase: str, **values: object) -> None:
+    from keptword.memory.phrases import phrases
+
+    show_note(phrases(session.lines.person.language)(phrase, **values))
 
 
 def _pasted(session: Session) -> str:

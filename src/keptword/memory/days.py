@@ -13,6 +13,19 @@ DAY, WEEK = timedelta(days=1), timedelta(weeks=1)
 YEARS = range(1900, 3000)  # far enough from the ends of the calendar for any arithmetic
 
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)日?(?:[T ]+(\d\d?)(:.*))?")
+_DAY_FIRST = re.compile(r"(?P<day>\d\d?)[ -](?P<month>[A-Za-z]{3,9})\.?[ -](?P<year>\d{4}),?")
+_MONTH_FIRST = re.compile(r"(?P<month>[A-Za-z]{3,9})\.? (?P<day>\d\d?),? (?P<year>\d{4}),?")
+_MONTHS = "january february march april may june july august september october november december"
+
+
+def _in_figures(text: str) -> str:
+    """With "4 Jan 2027" or "January 4, 2027" as 2027-1-4, and a closing "UTC" as Z."""
+    written = re.sub(r" ?(?:UTC|GMT|Z)$", "Z", text.strip())
+    if named := _DAY_FIRST.match(written) or _MONTH_FIRST.match(written):
+        name = named["month"].lower()
+        month = next((number for number, one in enumerate(_MONTHS.split(), 1) if one.startswith(name)), 0)
+        return f"{named['year']}-{month}-{named['day']}{written[named.end() :]}"
+    return written
 
 
 def _time_of_day(value: object) -> time:
@@ -48,8 +61,8 @@ class Calendar:
         return self.start_of(day + DAY)
 
     def read(self, text: str, *, end_of_day: bool = False) -> datetime:
-        """A date or a time with its year first. One with no zone is local. Raises InputError."""
-        written = _YEAR_FIRST.fullmatch(text.strip())
+        """Its year must come first, or its month be named. With no zone, it is local. Raises InputError."""
+        written = _YEAR_FIRST.fullmatch(_in_figures(text))
         try:
             if written is None or int(written[1]) not in YEARS:
                 raise ValueError

@@ -3,17 +3,22 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import PurePath
-from typing import Any
+from typing import Any, get_args
 
 from keptword.errors import InputError
 from keptword.memory.days import Calendar
 from keptword.memory.insight_formats import Format, RawRecord, guess_format, split_records
 from keptword.memory.insights import Insight
-from keptword.memory.vocabulary import checked, text_key
+from keptword.memory.vocabulary import LIST_SEPARATOR, SourceKind, checked, text_key
 
 _FENCED = re.compile(r"\s*```\w*(\n.*\n)```\s*", re.DOTALL)
-_SEPARATOR = re.compile("[,;|，；、]")
+_OTHER_WORDS: Mapping[str, Mapping[str, str]] = {
+    "source": {"行动指南": "playbook", "梦境": "dream", "星象": "astro", "健康": "health", "手动": "manual"},
+    "horizon": {"short-term": "short", "短期": "short", "long-term": "long", "长期": "long"},
+}
+_UNIX_TIME = re.compile(r"(\d{10})(?:\d{3}|\.\d+)?")  # in seconds or milliseconds
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +49,9 @@ def _read(record: RawRecord, defaults: Mapping[str, Any], calendar: Calendar) ->
             raise InputError('it has no "text"')
         fields = {name: _value(name, value, calendar) for name, value in record.fields.items()}
         fields.pop("insight_type", None)
+        # Other systems mean all sorts of things by "kind", so it counts only where it names a source.
+        if (kind := _value("source", fields.pop("kind", None), calendar)) in get_args(SourceKind):
+            fields.setdefault("source", kind)
         # One that was spent where it comes from must not yield its to-dos a second time.
         is_spent = fields.pop("compile_status", None) in ("compiled", "archived")
         insight = checked(Insight, **{**defaults, **fields}, compile_status="archived" if is_spent else "new")
@@ -54,24 +62,29 @@ def _read(record: RawRecord, defaults: Mapping[str, Any], calendar: Calendar) ->
 
 def _value(name: str, value: Any, calendar: Calendar) -> Any:
     if name in ("created_at", "valid_until"):
+        if unix := _UNIX_TIME.fullmatch(str(value)):
+            return datetime.fromtimestamp(int(unix[1]), UTC)
         try:
             return calendar.read(str(value), end_of_day=name == "valid_until")
         except InputError as error:
             raise InputError(f"{name}: {error.message}") from None
     if name in ("areas", "factor_ids", "rule_ids"):
-        members = (
-            value
-            if isinstance(value, list)
-            else _SEPARATOR.split(value)
-            if isinstance(value, str)
-            else [value]
-        )
-        return [_as_text(member) for member in members if member != ""]
-    if name in ("source", "horizon") and isinstance(value, str):
-        return text_key(value)
+        return [_as_text(member) for member in _members(value) if member not in (None, "")]
+    if name in _OTHER_WORDS and isinstance(value, str):
+        return _OTHER_WORDS[name].get(re.sub("[ _]", "-", text_key(value)), text_key(value))
     return _as_text(value) if name == "origin_id" else value
 
 
+def _members(value: object) -> list[Any]:
+    if not isinstance(value, str):
+        return value if isinstance(value, list) else [value]
+    if value[0] + value[-1] in ("[]", "{}"):  # as Python, JSON or PostgreSQL write a list into one cell
+        return [member.strip(" '\"") for member in LIST_SEPARATOR.split(value[1:-1])]
+    return LIST_SEPARATOR.split(value)
+
+
 def _as_text(value: object) -> object:
-    """Other systems number their records."""
+    """Other systems number their records, and a spreadsheet may write 12 as 12.0."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
     return str(value) if type(value) is int else value

@@ -1,20 +1,24 @@
 """Splits JSON, JSON Lines, CSV and notes into records. `insight_files` makes insights of them."""
 
 import csv
+import functools
 import io
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from keptword.errors import InputError
+from keptword.memory.insight_notes import split_notes
 
 Format = Literal["json", "csv", "notes"]
 
 _FIELDS = {
     "text": "text insight content note summary 内容 文本 洞察",
     "source": "source source_kind source_type 来源",
+    "kind": "kind type",
     "horizon": "horizon time_horizon 时效",
     "areas": "areas area life_areas life_area tags 领域",
     "valid_until": "valid_until expires expires_at 有效期至",
@@ -30,12 +34,12 @@ _BY_SUFFIX: Mapping[str, Format] = {
     **dict.fromkeys((".csv", ".tsv"), "csv"),
     **dict.fromkeys((".md", ".markdown"), "notes"),
 }
+_OTHER_SUFFIXES = (".yaml", ".yml", ".toml", ".xml", ".html", ".htm", ".rtf", ".ics")
 _DELIMITERS = ",;\t|"
 _LINES_ABOVE_HEADER = 20
 _LONGEST_CELL = 2**31 - 1
 _SPACE = re.compile(r"\s*")
-_BULLET = re.compile(r"(?:[-*+]\s+|[•·‣▪◦–]\s*|\d{1,3}[.)]\s+|\d{1,3}、)(?:\[[ xX]\]\s*)?")
-_NOT_A_NOTE = re.compile(r"#{1,6}\s.*|[\W_]*")
+_OPENS_AS_JSON = re.compile(r'\s*(?:\{\s*"|\[\s*[{"]|\[\s*\]\s*\Z)')
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,13 +50,24 @@ class RawRecord:
     line: int | None
 
 
+@dataclass(frozen=True, slots=True)
+class _Header:
+    lines_above: int
+    delimiter: str
+    cells: list[str]
+
+
 def guess_format(suffix: str, text: str) -> Format:
     if suffix.lower() in _BY_SUFFIX:
         return _BY_SUFFIX[suffix.lower()]
-    if re.match(r'\s*(?:\{\s*"|\[\s*[{"\]])', text):
+    if suffix.lower() in _OTHER_SUFFIXES:  # read as notes, each line of its markup would be an insight
+        raise InputError(
+            f"a {suffix} file cannot be imported. Save it as JSON, JSON Lines, CSV or plain text."
+        )
+    if _OPENS_AS_JSON.match(text):
         return "json"
-    header = _find_header(text.lstrip().split("\n", 1)[:1])
-    return "csv" if header and len(_known(dict.fromkeys(header[2], "x"))) > 1 else "notes"
+    header = _find_header(text)
+    return "csv" if header and len(_known(dict.fromkeys(header.cells, "x"))) > 1 else "notes"
 
 
 def split_records(text: str, format: Format) -> Iterator[RawRecord]:
@@ -66,21 +81,25 @@ def split_records(text: str, format: Format) -> Iterator[RawRecord]:
 
 def _known(record: Mapping[str, Any]) -> dict[str, Any]:
     """Our fields, each from the first of its names that has a value. Others are not ours to judge."""
-    given = {re.sub(r"[\W_]", "", key.casefold()): value for key, value in record.items()}
+    given = {_plain(key): value for key, value in record.items()}
     fields = {}
     for field, names in _FIELDS.items():
-        values = (given.get(name.replace("_", "")) for name in names.split())
+        values = (given.get(_plain(name)) for name in names.split())
         stripped = (value.strip() if isinstance(value, str) else value for value in values)
         fields[field] = next((value for value in stripped if value not in (None, "", [])), None)
     return {field: value for field, value in fields.items() if value is not None}
 
 
+@functools.lru_cache(maxsize=1024)
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
 def _json(text: str) -> Iterator[RawRecord]:
     """One array, one object, or either of them on each line."""
     number = 0
-    for value, line in _json_values(text):
-        if isinstance(value, dict) and isinstance(value.get("insights"), list):
-            value = value["insights"]
+    for whole, line in _json_values(text):
+        value = _unwrapped(whole)
         for record in value if isinstance(value, list) else [value]:
             number += 1
             place = None if isinstance(value, list) else line
@@ -88,6 +107,16 @@ def _json(text: str) -> Iterator[RawRecord]:
                 raise InputError(f"record {number} is neither an object nor text", line=place)
             fields = _known(record if isinstance(record, dict) else {"text": record})
             yield RawRecord(fields, f"record {number}", place)
+
+
+def _unwrapped(value: Any) -> Any:
+    """An export may keep its records under a key, as in {"data": [...], "count": 2}."""
+    if not isinstance(value, dict):
+        return value
+    if isinstance(value.get("insights"), list):
+        return value["insights"]
+    lists = [one for one in value.values() if isinstance(one, list) and one and isinstance(one[0], dict)]
+    return lists[0] if len(lists) == 1 and "text" not in _known(value) else value
 
 
 def _json_values(text: str) -> Iterator[tuple[Any, int]]:
@@ -108,13 +137,17 @@ def _json_values(text: str) -> Iterator[tuple[Any, int]]:
 
 
 def _csv(text: str) -> Iterator[RawRecord]:
-    lines = text.split("\n", _LINES_ABOVE_HEADER)
-    found = _find_header(lines[:_LINES_ABOVE_HEADER])
+    if not text.strip():
+        return
+    found = _find_header(text)
     if found is None:
         raise InputError('no header names a column "text". Add one, or use the format "notes".', line=1)
-    above, delimiter, header = found
+    above, delimiter, header = found.lines_above, found.delimiter, found.cells
+    for name, count in Counter(map(_plain, header)).items():
+        if count > 1 and _known({name: "x"}):
+            raise InputError(f'{count} columns are called "{name}". Rename all but one.', line=above + 1)
     csv.field_size_limit(_LONGEST_CELL)  # too long a text gets our own message
-    body = io.StringIO("\n".join(lines[above + 1 :]))
+    body = io.StringIO("".join(text.split("\n", above + 1)[above + 1 :]))
     reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
     row, line = above + 1, above + 2
     try:
@@ -129,33 +162,18 @@ def _csv(text: str) -> Iterator[RawRecord]:
         raise InputError(f"row {row + 1} has a quote in the wrong place: {error}", line=line) from None
 
 
-def _find_header(lines: list[str]) -> tuple[int, str, list[str]] | None:
-    """How many lines are above it, its delimiter, and its cells. A title may hold a field's name too."""
+def _find_header(text: str) -> _Header | None:
+    """The line that names the most fields, since a title above it may hold a field's name too."""
     candidates = []
-    for above, line in enumerate(lines):
+    for above, line in enumerate(text.split("\n", _LINES_ABOVE_HEADER)[:_LINES_ABOVE_HEADER]):
         for delimiter in _DELIMITERS:
             cells = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True), [])
             fields = _known(dict.fromkeys(cells, "x"))
             if "text" in fields:
-                candidates.append((len(fields), (above, delimiter, cells)))
+                candidates.append((len(fields), _Header(above, delimiter, cells)))
     return max(candidates, key=lambda candidate: candidate[0])[1] if candidates else None
 
 
 def _notes(text: str) -> Iterator[RawRecord]:
-    """Each line or bullet is a note. A line that is indented under a bullet goes on with it."""
-    notes: list[tuple[int, list[str]]] = []
-    bullet_indent = None
-    for number, line in enumerate(text.split("\n"), 1):
-        words, indent = line.strip(), len(line) - len(line.lstrip())
-        if _NOT_A_NOTE.fullmatch(words):
-            bullet_indent = bullet_indent if not words else None
-        elif bullet := _BULLET.match(words):
-            notes.append((number, [words[bullet.end() :]]))
-            bullet_indent = indent
-        elif bullet_indent is not None and indent > bullet_indent:
-            notes[-1][1].append(words)
-        else:
-            notes.append((number, [words]))
-            bullet_indent = None
-    for index, (number, parts) in enumerate((note for note in notes if any(note[1])), 1):
-        yield RawRecord({"text": " ".join(parts)}, f"note {index}", number)
+    for index, (line, note) in enumerate(split_notes(text), 1):
+        yield RawRecord({"text": note}, f"note {index}", line)

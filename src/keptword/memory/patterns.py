@@ -1,13 +1,12 @@
 """Avoidance patterns, as they are remembered and told. The to-do analyser finds them."""
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Literal
 
 from sqlalchemy import Connection, select
 
-from keptword.claims.languages import Phrasebook, phrasebook
 from keptword.memory.insights import Insight, move_insights, save_insights
+from keptword.memory.phrases import phrases
 from keptword.memory.vocabulary import LONG_EFFORTS, Moment, Record
 from keptword.store.todo_tables import avoidance_patterns as patterns
 
@@ -45,7 +44,7 @@ class AvoidanceInsight(Record):
 
     def subject(self, language: str) -> str:
         """What is left undone, such as "outdoor tasks"."""
-        say = _phrases(language)
+        say = phrases(language)
         match self.dimension:
             case "context":
                 kinds = [say(f"context_{context}") for context in self.affected_contexts]
@@ -64,7 +63,7 @@ class AvoidanceInsight(Record):
     def describe(self, language: str) -> str:
         """One sentence to the person, in "en" or "zh". It gives the facts, and guesses at no cause."""
         told = "disengaged" if self.dimension == "everything" else "streak" if self.streak_only else "rate"
-        say, weeks = _phrases(language), self.sample_period_weeks
+        say, weeks = phrases(language), self.sample_period_weeks
         return say(
             told,
             subject=self.subject(language),
@@ -113,7 +112,3 @@ def save_pattern(connection: Connection, found: AvoidanceInsight, language: str)
     save_insights(connection, [entry])
     changes = entry.model_dump(include={"text", "areas", "created_at"})
     move_insights(connection, user, [entry.id], "new" if found.playbook_consumable else "archived", **changes)
-
-
-def _phrases(language: str) -> Phrasebook:
-    return phrasebook(language, Path(__file__).with_name("languages"))

@@ -9,8 +9,8 @@ from keptword.errors import InputError
 from keptword.files import MEGABYTE, read_text
 from keptword.memory.insight_files import read_insights
 from keptword.memory.insight_formats import Format
-from keptword.memory.insights import CompileStatus, Horizon, Insight, list_insights
-from keptword.memory.vocabulary import Record, SourceKind
+from keptword.memory.insights import CompileStatus, Horizon, Insight, is_stale, list_insights
+from keptword.memory.vocabulary import Record, SourceKind, checked
 from keptword.threads import wait_for
 from keptword.todos import memory_actions
 from keptword.todos.agenda import Agenda
@@ -20,6 +20,8 @@ class ImportReport(Record):
     added: tuple[Insight, ...]
     skipped: int
     """How many were there already."""
+    too_old: int
+    """How many of the added ones will yield no to-dos, since they are too old or have lapsed."""
 
 
 class Insights:
@@ -39,7 +41,7 @@ class Insights:
         factor_ids: Sequence[str] = (),
         rule_ids: Sequence[str] = (),
     ) -> Insight:
-        """The same words from the same source on the same day give the insight that is already there."""
+        """Words that are known already give that insight, with the details that are now given."""
         added = self._agenda.change(
             memory_actions.add_insight,
             text=text,
@@ -90,14 +92,16 @@ class Insights:
         if format not in (None, *get_args(Format)):
             raise InputError(f'"{format}" is no format. Choose from: {", ".join(get_args(Format))}')
         defaults = {"user_id": person.id, "created_at": person.now, "source": source, "areas": areas}
+        checked(Insight, text="any", **defaults)  # or the first row would be blamed for a bad default
         lines = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
         records = read_insights(lines, name, format, defaults, person.calendar)
         action = clerk.action_of(memory_actions.import_insights, records)
         output = wait_for(lambda: clerk.perform(person.id, person.language, action, {"file": name}))
         ids = set(output["added"])
-        return ImportReport(
-            added=tuple(one.insight for one in records if one.insight.id in ids), skipped=output["skipped"]
-        )
+        added = tuple(one.insight for one in records if one.insight.id in ids)
+        new = (one for one in added if one.compile_status == "new")
+        too_old = sum(is_stale(one, person.now, person.settings.insight_days) for one in new)
+        return ImportReport(added=added, skipped=output["skipped"], too_old=too_old)
 
     def all(self, *statuses: CompileStatus) -> list[Insight]:
         """Oldest first. With no status, every one."""
