@@ -1,5 +1,6 @@
 """How a compile, a trace, the statistics, the patterns, the playbook and the profile look in a terminal."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from keptword.cli.output import show, show_note
@@ -11,7 +12,7 @@ from keptword.todos.library import ProjectProgress
 
 _BAR_CELLS = 20
 _LOW_RATE, _GOOD_RATE = 0.4, 0.7
-_SHOWN_CHARACTERS = 200
+_SHOWN_CHARACTERS, _SHOWN_ENDED = 200, 10
 
 
 def compiled(lines: Lines, result: ActionCompileResult, *, auto: bool) -> None:
@@ -25,16 +26,8 @@ def compiled(lines: Lines, result: ActionCompileResult, *, auto: bool) -> None:
         for blueprint in project.blueprints:
             show(f"  · {blueprint.title}")
     if not result.projects:
-        has_none = not (result.llm_call_id or result.waiting or auto)
-        show(
-            say(
-                "compiled_nothing"
-                if result.llm_call_id
-                else "nothing_to_compile"
-                if has_none
-                else "auto_nothing"
-            )
-        )
+        idle = "auto_nothing" if auto or result.waiting else "nothing_to_compile"
+        show(say("compiled_nothing" if result.llm_call_id else idle))
     if result.waiting:
         show_note(say("still_waiting", count=result.waiting))
 
@@ -61,7 +54,7 @@ def _trace_rows(lines: Lines, found: Trace) -> Iterator[tuple[str, str]]:
     yield "trace_history", f"{lines.time(item.created_at)}  {say('trace_made')}"
     entries = iter(found.feedback)
     for event in found.events:
-        entry = None if event.outcome in ("todo", "doing") else next(entries)
+        entry = None if event.outcome in ("todo", "doing") else next(entries, None)
         happened = say("reopened").lower() if event.outcome == "todo" else say(f"status_{event.outcome}")
         reason = say(f"reason_{entry.blocking_reason}") if entry and entry.blocking_reason else None
         yield (
@@ -131,20 +124,41 @@ def _bar(lines: Lines, label: str, rate: Rate) -> None:
 
 
 def projects(lines: Lines, found: Sequence[ProjectProgress]) -> None:
-    say, width = lines.say, widest(project.title for project in found)
-    for project in found:
-        counts = project.item_counts
+    """The active ones, and then those that ended last."""
+    say, folded = lines.say, _draws_folded(found)
+    ended = sorted((one for one in folded if one.status != "active"), key=lambda one: one.updated_at)[::-1]
+    shown = [*(one for one in folded if one.status == "active"), *ended[:_SHOWN_ENDED]]
+    width = widest(project.title for project in shown)
+    for project in shown:
+        status = say(f"status_{project.template_status or project.status}")
         if project.template_status:
-            status = say(f"status_{project.template_status}")
-            about = say("project_template", status=status, count=len(project.blueprints))
-        else:
-            progress = say("project_progress", done=counts.get("done", 0), count=sum(counts.values()))
-            about = dotted(say(f"status_{project.status}"), progress)
+            status = say("project_template", status=status, count=len(project.blueprints))
+        done, count = project.item_counts.get("done", 0), sum(project.item_counts.values())
+        about = dotted(status, say("project_progress", done=done, count=count) if count else None)
         show(
             (padded(project.title, width), "" if project.status == "active" else "dim"), (f"  {about}", "dim")
         )
+    if hidden := len(folded) - len(shown):
+        show((say("today_more", count=hidden), "dim"))
     if not found:
         show(say("no_projects"))
+
+
+def _draws_folded(found: Sequence[ProjectProgress]) -> list[ProjectProgress]:
+    """Each draw from a template is a project. Their items are counted under the template."""
+    drawn = {one.sources[0].source_id: Counter[str]() for one in found if one.template_status}
+    kept = []
+    for project in found:
+        if project.template_status or not project.sources or project.sources[0].source_id not in drawn:
+            kept.append(project)
+        else:
+            drawn[project.sources[0].source_id].update(project.item_counts)
+    return [
+        one.model_copy(update={"item_counts": drawn[one.sources[0].source_id]})
+        if one.template_status
+        else one
+        for one in kept
+    ]
 
 
 def playbook(lines: Lines, book: Playbook) -> None:
