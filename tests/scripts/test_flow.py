@@ -137,3 +137,26 @@ def test_a_described_interrupt_is_judged_even_where_no_call_reads_the_answer():
 def test_an_interrupt_leads_out_of_a_technique():
     write("{technique_id: t, topic: {actions: [{ai_ask: Q}]}}", "t.yaml")
     assert Talk(GUARDED % "{call: t}").answer("Get me a person").messages == ["One moment.", "Passing you on"]
+
+
+def test_a_runaway_pattern_hides_no_other():
+    head = "interrupts: [{patterns: ['^(a|aa)+$', help], say: We stop.}]"
+    talk = Talk(topics("actions: [{ai_ask: Well?}]", head=head))
+    assert talk.answer("a" * 60 + " help").messages == ["We stop."]
+
+
+@pytest.mark.parametrize(
+    ("condition", "holds"),
+    [
+        ("{day} < 2027-01-01", True),
+        ("{day} == 2026-12-25", True),
+        ("{woke} < 12:00", True),
+        ("{woke} > '10:00'", False),
+        ("{{age > 16}}", True),
+        ("${age>18}", False),
+        ("{ages[1]} == 9", True),
+    ],
+)
+def test_a_condition_reads_dates_times_and_a_whole_comparison_in_braces(condition, holds):
+    values = {"day": "2026-12-25", "woke": "9:30", "age": 17, "ages": [7, 9]}
+    assert Talk(f'- {{say: so, condition: "{condition}"}}', variables=values).said == ["so"] * holds

@@ -94,3 +94,18 @@ def test_a_variable_of_the_script_hides_one_of_the_system():
     assert Talk("[{say: '{time}, round {current_round}'}]", variables={"time": "12:30"}).said == [
         "12:30, round 0"
     ]
+
+
+def test_a_declared_value_takes_in_a_variable_that_is_set_later_and_then_stays():
+    ask, tell = "{ai_ask: Name?, target_variable: name}", "{say: '{about}'}"
+    head = "declare: [{var: about, value: 'They are {name}.'}]"
+    talk = Talk(topics(f"actions: [{ask}, {tell}, {ask}, {tell}]", head=head))
+    assert talk.answer("Ana {x}").messages[0] == "They are Ana {x}."
+    assert talk.answer("Bo").messages == ["They are Ana {x}."]
+
+
+def test_a_value_in_a_file_of_globals_is_filled_in():
+    file = write(
+        "global: [{var: role, value: '{who_for}的教练'}, {var: who_for, value: 小禾}]", "globals.yaml"
+    )
+    assert Talk("- say: '{role}'", globals=file).said == ["小禾的教练"]

@@ -14,9 +14,11 @@ from keptword.scripts.values import are_equal, as_number, contains, is_true, num
 Expression = Callable[[Lookup], Any]
 
 _MOST_TOKENS, _DEEPEST = 400, 32
-_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d:\d\d")
+_MOMENT = re.compile(r"(\d{4})-(\d\d)-(\d\d)(?:[ T](\d\d?):(\d\d))?|(\d\d?)[:：](\d\d)")
+_WRAPPED = re.compile(r"(?:\{\{|\$\{)([^{}]*[=<>!&|][^{}]*)\}\}?")
 _TOKEN = re.compile(
     r"""(?P<text>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|“[^”]*”|‘[^’]*’)"""
+    r"|(?P<moment>\d{4}-\d\d-\d\d(?!\d)|\d\d?:\d\d(?!\d))"
     r"|(?P<number>\d+(?:\.\d+)?(?!\w))"
     r"|(?P<sign>[=!＝！][=＝]{0,2}|[<>＜＞][=＝]?|&&|\|\||[-+*/()（）≤≥≠]|\.length\b|\.includes\b)"
     r"|(?P<word>\w+(?:\.(?!includes\b)\w+)*)"
@@ -36,12 +38,19 @@ _SPELLINGS = {
 _CONSTANTS = {"true": True, "false": False, "null": None, "undefined": None}
 
 
+def _moment(value: Any) -> list[int]:
+    """The parts of a date or a time of day, so that 9:30 comes before 12:00."""
+    found = _MOMENT.match(value) if isinstance(value, str) else None
+    return [int(part) for part in found.groups() if part] if found else []
+
+
 def _ordering(holds: Callable[[Any, Any], bool]) -> Callable[[Any, Any], bool]:
     """What has no value, or no order, is neither less nor more than anything."""
 
     def compare(left: Any, right: Any) -> bool:
-        if all(isinstance(side, str) and _DATE.match(side) for side in (left, right)):
-            return holds(left, right)
+        moments = _moment(left), _moment(right)
+        if all(moments):
+            return holds(*moments)
         numbers = number_in(left), number_in(right)
         return None not in numbers and holds(*numbers)
 
@@ -90,7 +99,8 @@ class Condition:
 
 def parse_condition(text: str) -> Condition:
     """Raises InputError, without a place."""
-    parser = _Parser(list(_tokens(text)))
+    wrapped = _WRAPPED.fullmatch(text)  # as in "{{age < 18}}"
+    parser = _Parser(list(_tokens(wrapped[1] if wrapped else text)))
     return Condition(text, *parser.whole())
 
 
@@ -178,6 +188,8 @@ class _Parser:
         kind, text = self._previous = self._rest.pop()
         if kind == "number":
             return lambda _: as_number(text)
+        if kind == "moment":
+            return lambda _: text
         if kind == "text":
             inside = re.sub(r"""\\(["'\\])""", r"\1", text[1:-1])
             self._names += parse_template(inside).names

@@ -19,6 +19,7 @@ from keptword.scripts.sessions.keeper import Keeper
 from keptword.scripts.sessions.records import list_sessions
 from keptword.scripts.sessions.state import Message
 from keptword.scripts.structure import Program, Script, program_of
+from keptword.scripts.templates import fill_value, names_in
 from keptword.threads import wait_for
 from keptword.wiring import checked_id
 from keptword.yaml_file import Finding, load_yaml
@@ -77,9 +78,10 @@ class Scripts:
             script = await asyncio.to_thread(self.load, script)
         program = program_of(script)
         session, defaults = options.get("session"), options.get("globals") or {}
+        given = _values(options.get("variables") or {})
         if not isinstance(defaults, Mapping):
-            defaults = read_globals(load_yaml(defaults, self._limits.files), str(defaults))
-        given, defaults = _values(options.get("variables") or {}), _values(defaults)
+            defaults = self._globals_in(defaults, given, program.language)
+        defaults = _values(defaults)
         self._check_needs(program, given | defaults)
         whose = self._whose(
             f"session-{secrets.token_hex(4)}" if session is None else session, options.get("user")
@@ -158,6 +160,17 @@ class Scripts:
             )
             for row in rows
         ]
+
+    def _globals_in(self, file: File, given: Mapping[str, Any], language: str) -> dict[str, Any]:
+        """Their values are an author's text, so one may name another."""
+        values = read_globals(load_yaml(file, self._limits.files), str(file))
+        plain = {name: value for name, value in values.items() if not names_in(value)}
+        try:
+            for name in (name for name in values if name not in plain):
+                plain[name] = fill_value(values[name], lambda key: given.get(key, plain.get(key)), language)
+        except ActionFailed as problem:
+            raise InputError(problem.message, file=file) from None
+        return plain
 
     def _whose(self, session: Session | str, user: str | None) -> tuple[str, str]:
         if isinstance(session, Session):

@@ -70,11 +70,15 @@ def name_in(placeholder: re.Match[str]) -> str:
     return next(filter(None, placeholder.groups()))
 
 
+def name_parts(name: str) -> list[str]:
+    return re.split(r"[.\[]", name.replace("]", ""))
+
+
 def find(name: str, lookup: Lookup) -> Any:
-    """A variable's value, or a part of one: `trip.city`, `sports.0`, `sports.length`."""
-    if (value := lookup(name)) is not None or "." not in name:
+    """A variable's value, or a part of one: `trip.city`, `sports.0`, `sports[0]`, `sports.length`."""
+    if (value := lookup(name)) is not None or len(name_parts(name)) < 2:
         return value
-    root, *path = name.split(".")
+    root, *path = name_parts(name)
     value = lookup(root)
     for key in path:
         if isinstance(value, dict) and key in value:
@@ -98,6 +102,15 @@ def fill_value(value: Any, lookup: Lookup, language: str = "en") -> Any:
     if len(template.names) == 1 and not "".join(template.texts).strip():
         return find(template.names[0], lookup)
     return template.fill(lookup, language).text
+
+
+def names_in(value: Any) -> list[str]:
+    """The placeholders in an author's value, at every depth."""
+    if isinstance(value, list | dict):
+        return [
+            name for item in (value.values() if isinstance(value, dict) else value) for name in names_in(item)
+        ]
+    return list(parse_template(value).names) if isinstance(value, str) else []
 
 
 def _bounded(value: Any) -> Any:

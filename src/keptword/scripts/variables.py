@@ -6,6 +6,10 @@ from typing import Any, Literal
 
 Scope = Literal["topic", "phase", "session", "global"]
 
+DECLARED = "declared"
+DECLARED_WITH_GAPS = "declared_with_gaps"
+"""Its text names a variable that has no value yet."""
+
 
 @dataclass(frozen=True, slots=True)
 class Variable:
@@ -19,6 +23,10 @@ class Variable:
     action_id: str | None
     """The step that wrote it."""
     time: datetime
+
+    @property
+    def is_default(self) -> bool:
+        return self.source in (DECLARED, DECLARED_WITH_GAPS)
 
     def to_json(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__slots__} | {"time": self.time.isoformat()}
@@ -118,6 +126,5 @@ class Variables:
 
     def _scope(self, scope: Scope) -> dict[str, Variable]:
         here = self._stack[-1]
-        return {"topic": here.topic, "phase": here.phase, "session": self._session, "global": self._global}[
-            scope
-        ]
+        scopes = {"topic": here.topic, "phase": here.phase, "session": self._session, "global": self._global}
+        return scopes[scope]

@@ -9,7 +9,16 @@ from keptword.errors import ModelError
 from keptword.scripts.actions.base import register_action
 from keptword.scripts.actions.built_in import BuiltIn, Round
 from keptword.scripts.actions.gathering import Gathering
-from keptword.scripts.actions.keys import Keys, Name, Output, Outputs, Pattern, Rounds, names_set_by
+from keptword.scripts.actions.keys import (
+    Flag,
+    Keys,
+    ModelOutputs,
+    Name,
+    Output,
+    Pattern,
+    Rounds,
+    names_set_by,
+)
 from keptword.scripts.answers.replies import is_done, wording_in
 from keptword.scripts.answers.speech import declines, is_question, skips, tells_nothing
 from keptword.scripts.answers.wording import is_in_language, is_instruction, is_ready_question
@@ -26,18 +35,18 @@ class AskKeys(Keys):
     tone: str = ""
     exit: str = ""
     """When to stop asking, in words."""
-    output: Outputs = ()
+    output: ModelOutputs = ()
     tolist: Name = ""
     """The variable that gets a list of records, whose fields are the `get` names."""
     max_rounds: Rounds = 3
     """The most answers that it takes."""
-    verbatim: bool = False
+    verbatim: Flag = False
     """Show the content as it is written."""
     target_variable: Name = ""
     """The variable that gets the answer as it was typed."""
     extraction_prompt: str = ""
     """With this, the target variable gets what the model extracts instead."""
-    required: bool | None = None
+    required: Flag | None = None
     """true asks again after a refusal to answer. false lets the person skip."""
     min_length: NonNegativeInt = 0
     max_length: NonNegativeInt | None = None
@@ -50,7 +59,7 @@ class AskKeys(Keys):
 
     @model_validator(mode="after")
     def _can_be_asked(self) -> Self:
-        if not (self.content.strip() or self.outputs):
+        if not (self.content.strip() or self.outputs or self.exit):
             raise ValueError('ai_ask needs "content": the question, or what to ask about')
         if self.max_length is not None and self.max_length < self.min_length:
             raise ValueError('"max_length" is less than "min_length", so no answer could be taken')
@@ -69,6 +78,7 @@ class Ask(BuiltIn[AskKeys]):
     older_keys: ClassVar[Mapping[str, str]] = {
         **dict.fromkeys(("question_template", "prompt_template", "content_template", "question"), "content"),
         "extract_to": "target_variable",
+        "output_variables": "output",
     }
 
     @property
@@ -80,9 +90,8 @@ class Ask(BuiltIn[AskKeys]):
         self._round, self._gathering = round, Gathering(round, config.outputs, config.tolist, self.state)
         round.offer(tone=round.fill(config.tone), ai_role=config.ai_role)
         round.offer(exit=round.fill(config.exit), output_list="\n".join(self._gathering.lines))
-        self._task = round.fill(config.content).strip() or " ".join(
-            w.described for w in self._gathering.wanted
-        )
+        described = " ".join(one.described for one in self._gathering.wanted)
+        self._task = round.fill(config.content).strip() or described or round.fill(config.exit)
         round.offer(task=self._task, topic_content=self._task)
         if answer is None:
             await self._open()
@@ -101,9 +110,11 @@ class Ask(BuiltIn[AskKeys]):
                 AI_ASK, tone=self.config.tone, task=question, output_list=self._gathering.lines
             )
             reply = await round.consult(AI_ASK, given, self._older_shape() or schemas.QUESTION)
-            if not (worded := wording_in(reply, round.get("ai_role"))):
+            if not (worded := self._wording(reply)) and is_instruction(question):
                 raise ModelError('the model\'s reply to "ai_ask" holds no question')
-            if not is_small or is_instruction(question) or is_in_language(worded, round.language):
+            if worded and (
+                not is_small or is_instruction(question) or is_in_language(worded, round.language)
+            ):
                 question = worded
         self.state["opening"] = question
         self._ask(question)
@@ -183,14 +194,22 @@ class Ask(BuiltIn[AskKeys]):
             return None if self.config.required and self.current_round < self.max_rounds else "declined"
         if round.is_small(AI_ASK_REPLY) and gathering.wanted:
             return "all_known" if has_all else None
-        # With no rule of the author's, the rule is that the outputs are known, and code can see that none is.
-        if is_done(reply) and (self.config.exit or gathering.has_any or "EXIT" in reply):
+        # With no rule of the author's, an answer that is beside the point never ends it.
+        is_to_the_point = not tells_nothing(answer) and reply.get("response") != "off_topic"
+        if (
+            is_done(reply)
+            and not gathering.was_mistyped
+            and (self.config.exit or gathering.has_any or is_to_the_point)
+        ):
             return "exit_met"
-        return "all_known" if has_all and not wording_in(reply, round.get("ai_role")) else None
+        return "all_known" if has_all and not self._wording(reply) else None
+
+    def _wording(self, reply: Json) -> str:
+        return wording_in(reply, self._round.get("ai_role"), [one.name for one in self._gathering.wanted])
 
     def _follow_up(self, reply: Json) -> str:
         round, gathering = self._round, self._gathering
-        worded = wording_in(reply, round.get("ai_role"))
+        worded = self._wording(reply)
         if gathering.was_mistyped and self.config.retry_message:
             return round.fill(self.config.retry_message)
         if round.is_small(AI_ASK_REPLY):
@@ -213,13 +232,7 @@ class Ask(BuiltIn[AskKeys]):
     def _older_shape(self) -> schemas.Properties | None:
         """The reply that the author's own prompt asks for, if no variable's name clashes with its keys."""
         text, wanted = self._round.own_prompt_text(AI_ASK_REPLY), self._gathering.wanted
-        role = (
-            "content"
-            if '"content"' in text
-            else "咨询师"
-            if '"咨询师"' in text
-            else self._round.get("ai_role")
-        )
+        role = next((key for key in ("content", "咨询师") if f'"{key}"' in text), self._round.get("ai_role"))
         if "EXIT" not in text or self.config.tolist or {"EXIT", "BRIEF", role} & {one.name for one in wanted}:
             return None
         return schemas.older_properties(wanted, role)

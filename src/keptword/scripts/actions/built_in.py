@@ -13,6 +13,7 @@ from keptword.actions.context import Context
 from keptword.actions.results import ActionResult
 from keptword.claims.languages import DEFAULT_LANGUAGE, phrasebook
 from keptword.desk import Desk
+from keptword.errors import ActionFailed
 from keptword.models.calls import ModelCall
 from keptword.models.prompts import estimate_tokens, quote, shorten
 from keptword.scripts.actions.base import BaseAction, Config
@@ -172,10 +173,17 @@ class Round(StepContext):
         return reply
 
     def try_patterns(self, answer: str) -> None:
+        """One that runs away is told of last, so that it cannot hide another that would fire."""
+        forms, runaways = dict.fromkeys([answer, " ".join(answer.replace("’", "'").split())]), []
         for rule, depth in self._interrupts():
-            forms = dict.fromkeys([answer, " ".join(answer.replace("’", "'").split())])
-            if any(is_found(pattern, form, ignore_case=True) for pattern in rule.patterns for form in forms):
-                raise Interrupted(rule, depth)
+            for pattern in rule.patterns:
+                try:
+                    if any(is_found(pattern, form, ignore_case=True) for form in forms):
+                        raise Interrupted(rule, depth)
+                except ActionFailed as runaway:
+                    runaways.append(runaway)
+        if runaways:
+            raise runaways[0]
 
     async def screen(self, answer: str) -> None:
         """Have the interrupts judged, if no call of this round does that."""

@@ -16,9 +16,10 @@ from pydantic import (
 )
 from pydantic.alias_generators import to_camel
 
+from keptword.errors import did_you_mean
 from keptword.jsonable import to_jsonable
 from keptword.scripts.patterns import compile_pattern
-from keptword.yaml_file import Located, YamlMap
+from keptword.scripts.written import as_flag, as_lines, bare_placeholder, is_blank, text_at, without_braces
 
 KEY_NAMES = (
     *("get", "set", "value", "define", "type", "choices", "variable", "operator"),
@@ -26,13 +27,14 @@ KEY_NAMES = (
 )
 """Those below the top of a config, for hints."""
 
+_OLDER_ENTRY_KEYS = {"name": "get", "var": "get", "variable": "get", "description": "define"}
 _TYPE_NAMES = {
     "string": "text",
     "integer": "number",
     "int": "number",
     "float": "number",
     "bool": "boolean",
-    **dict.fromkeys(("list", "array", "object", "json", "any")),
+    **dict.fromkeys(("list", "array", "object", "json", "any", "enum")),
 }
 
 
@@ -51,36 +53,40 @@ class Keys(BaseModel):
         return {k: v for k, v in given.items() if v is not None} if isinstance(given, dict) else given
 
 
-def _as_written(holder: Any, key: Any) -> str:
-    text = holder.text(key) if isinstance(holder, Located) else holder[key]
-    if not isinstance(text, str):
-        raise ValueError('each choice is text, or a key with its text, as in "- A: yes"')
-    return text
-
-
 def _choices(given: Any) -> dict[str, str]:
     if isinstance(given, Mapping):
-        return {key: _as_written(given, key) for key in given}
+        return {key: text_at(given, key) or key for key in given}
     if not isinstance(given, list):
         raise ValueError('"choices" must be a list, as in [low, high]')
     choices: dict[str, str] = {}
     for index, item in enumerate(given):
-        new = _choices(item) if isinstance(item, Mapping) else dict.fromkeys([_as_written(given, index)], "")
-        for key, text in new.items():
+        new = _choices(item if isinstance(item, Mapping | list) else {text_at(given, index): None})
+        for key in filter(None, new):
             if key in choices:
                 raise ValueError(f'the choice "{key}" is given twice')
-            choices[key] = text or key
+            choices[key] = new[key]
     return choices
 
 
 def _value(given: Any) -> Any:
-    if isinstance(given, YamlMap) and len(given) == 1 and None in given.values():  # {name}, without quotes
-        return f"{{{{{next(iter(given))}}}}}"
-    return to_jsonable(given)
+    return as_lines(given) if bare_placeholder(given) else to_jsonable(given)
 
 
-def _name(given: str) -> str:
-    return re.sub(r"^\$?\{+\s*|\s*\}+$", "", given.strip())
+def _name(given: Any) -> Any:
+    """It may be written as a placeholder, or as an entry that has a name."""
+    if isinstance(given, Mapping) and not bare_placeholder(given):
+        given = next((given[key] for key in ("get", "name", "var") if key in given), given)
+    is_text = isinstance(given, str) or bare_placeholder(given)
+    return without_braces(as_lines(given)) if is_text else given
+
+
+def _flag(given: Any) -> Any:
+    return given if (flag := as_flag(given)) is None else flag
+
+
+def _type(given: Any) -> Any:
+    name = str(given).lower()
+    return _TYPE_NAMES.get(name, name)
 
 
 def _pattern(given: str) -> str:
@@ -89,13 +95,33 @@ def _pattern(given: str) -> str:
 
 
 def _listed(given: Any) -> Any:
-    return [item for item in given if item is not None] if isinstance(given, list) else [given]
+    return [item for item in (given if isinstance(given, list) else [given]) if not is_blank(item)]
+
+
+def _listed_names(given: Any) -> Any:
+    """Also as `a, b`, or as a mapping of names to definitions."""
+    if isinstance(given, str):
+        return _listed(re.split(r"[,，、]", given))
+    if _are_definitions(given):
+        return [{"get": name, "define": given[name]} for name in given]
+    return _listed(given)
+
+
+def _are_definitions(given: Any) -> bool:
+    """No key of it is an entry's, nor looks like a slip for one."""
+    known = ("get", "set", "define", "value", *_OLDER_ENTRY_KEYS)
+    return (
+        isinstance(given, Mapping)
+        and not bare_placeholder(given)
+        and not any(key in known or did_you_mean(key, known) for key in given)
+    )
 
 
 Listed = BeforeValidator(_listed)
 """One entry that stands alone counts as a list."""
-Name = Annotated[str, AfterValidator(_name)]
-Names = Annotated[tuple[Name, ...], Listed]
+Name = Annotated[str, BeforeValidator(_name)]
+Names = Annotated[tuple[Name, ...], BeforeValidator(_listed_names)]
+Flag = Annotated[bool, BeforeValidator(_flag)]
 Value = Annotated[Any, BeforeValidator(_value)]
 Choices = Annotated[dict[str, str], BeforeValidator(_choices, list[Any] | dict[str, Any])]
 Pattern = Annotated[str, AfterValidator(_pattern)]
@@ -108,9 +134,9 @@ class Output(Keys):
 
     get: Name = ""
     """The variable to fill."""
-    define: str = ""
+    define: Annotated[str, BeforeValidator(as_lines)] = ""
     """What belongs in it, in words."""
-    type: Annotated[ValueType | None, BeforeValidator(lambda name: _TYPE_NAMES.get(str(name), name))] = None
+    type: Annotated[ValueType | None, BeforeValidator(_type)] = None
     choices: Choices = {}
     """The values that it may have."""
     set: Name = ""
@@ -119,8 +145,14 @@ class Output(Keys):
 
     @model_validator(mode="before")
     @classmethod
-    def _from_a_name(cls, given: Any) -> Any:
-        return {"get": given} if isinstance(given, str) else given
+    def _from_other_shapes(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping) or bare_placeholder(given) not in (None, *KEY_NAMES):
+            return {"get": given}
+        if len(given) == 1 and _are_definitions(given):
+            return dict(zip(("get", "define"), *given.items(), strict=True))
+        taken = {*given, *(["get"] if "set" in given else [])}
+        older = {old: new for old, new in _OLDER_ENTRY_KEYS.items() if new not in taken}
+        return {older.get(key, key): value for key, value in given.items()}
 
     @model_validator(mode="after")
     def _names_a_variable(self) -> Self:
@@ -138,7 +170,15 @@ class Output(Keys):
         return not self.set or (self.value is None and not self.get and bool(self.define))
 
 
-Outputs = Annotated[tuple[Output, ...], Listed]
+def _got_before_set(outputs: tuple[Output, ...]) -> tuple[Output, ...]:
+    """An entry with both `get` and `set` is two: one finds the value out, and the other passes it on."""
+    both = (output for output in outputs if output.get and output.set)
+    return (*(output.model_copy(update={"set": "", "value": None}) for output in both), *outputs)
+
+
+Outputs = Annotated[tuple[Output, ...], BeforeValidator(_listed_names)]
+ModelOutputs = Annotated[Outputs, AfterValidator(_got_before_set)]
+"""Those that a model fills."""
 
 
 def names_set_by(outputs: Iterable[Output], tolist: str = "") -> list[str]:

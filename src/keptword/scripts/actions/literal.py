@@ -7,7 +7,7 @@ from pydantic import Field
 
 from keptword.scripts.actions.base import register_action
 from keptword.scripts.actions.built_in import BuiltIn, Round
-from keptword.scripts.actions.keys import Choices, Keys, Name, Rounds
+from keptword.scripts.actions.keys import Choices, Flag, Keys, Name, Rounds
 from keptword.scripts.answers.speech import skips, yes_or_no
 from keptword.scripts.answers.wanted import choice_named
 
@@ -16,7 +16,7 @@ class ExactKeys(Keys):
     """Show text exactly as it is written."""
 
     content: str
-    require_acknowledgment: bool = False
+    require_acknowledgment: Flag = False
     """Wait for a reply."""
 
 
@@ -61,7 +61,7 @@ class OptionKeys(Keys):
     choices: Annotated[Choices, Field(min_length=1)]
     content: str = ""
     """The question above the choices."""
-    required: bool = True
+    required: Flag = True
     """false lets the person skip."""
     max_rounds: Rounds = 3
     retry_message: str = ""

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Annotated, ClassVar, Self
 
-from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
+from pydantic import Field, NonNegativeInt, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from keptword.errors import ModelError
 from keptword.scripts.actions.base import register_action
 from keptword.scripts.actions.built_in import BuiltIn, Round
-from keptword.scripts.actions.keys import Keys, Listed, Name, Rounds, Value
+from keptword.scripts.actions.keys import Flag, Keys, Listed, Name, Rounds, Value
 from keptword.scripts.answers.replies import rating_in, wording_in
 from keptword.scripts.answers.speech import is_question
 from keptword.scripts.answers.understanding import USUAL_THRESHOLD, early_exit
@@ -23,22 +23,22 @@ _USUAL_ROUNDS = 5
 _OPERATORS = COMPARISONS | {"exists": lambda value, _: value is not None}
 
 
-def _operator(given: str) -> str:
-    if (sign := usual_spelling(given)) not in _OPERATORS:
-        raise ValueError(f'"operator" must be one of: {" ".join(_OPERATORS)}')
-    return sign
-
-
 class CustomCondition(Keys):
     variable: Name
-    operator: Annotated[str, AfterValidator(_operator)] = "=="
+    operator: str = "=="
     value: Value = None
+
+    @model_validator(mode="after")
+    def _has_a_known_operator(self) -> Self:
+        if usual_spelling(self.operator) not in _OPERATORS:
+            raise ValueError(f'this condition needs one of these as its "operator": {" ".join(_OPERATORS)}')
+        return self
 
 
 class ExitCriteria(Keys):
     understanding_threshold: Annotated[float, Field(ge=0, le=100)] | None = None
     """The level of understanding at which it ends. 80, unless given."""
-    has_questions: bool | None = None
+    has_questions: Flag | None = None
     """true lets it end while the person still has questions."""
     min_rounds: NonNegativeInt = 0
     """It does not end early before this many replies."""
@@ -57,9 +57,9 @@ class SayKeys(Keys):
     max_rounds: Rounds | None = None
     """The most times that it speaks."""
     exit_criteria: ExitCriteria | None = None
-    require_acknowledgment: bool = True
+    require_acknowledgment: Flag = True
     """Wait for a reply after the last thing said."""
-    rephrase: bool = False
+    rephrase: Flag = False
     """Have the model reword it."""
     instruction: SkipJsonSchema[bool] = False
     """The content is for the model's eyes only, as it is in the short form."""
@@ -78,7 +78,11 @@ class SayKeys(Keys):
 @register_action
 class Say(BuiltIn[SayKeys]):
     action_type = "ai_say"
-    older_keys: ClassVar[Mapping[str, str]] = {"content_template": "content", "prompt_template": "content"}
+    older_keys: ClassVar[Mapping[str, str]] = {
+        "content_template": "content",
+        "prompt_template": "content",
+        "require_acknowledgement": "require_acknowledgment",
+    }
 
     @property
     def max_rounds(self) -> int:
@@ -113,6 +117,8 @@ class Say(BuiltIn[SayKeys]):
             return task
         reply = await round.consult(AI_SAY, round.briefing(AI_SAY, **self._briefed()), schemas.MESSAGE)
         if not (worded := wording_in(reply, round.get("ai_role"))):
+            if not is_instructed and not is_instruction(task):
+                return task
             raise ModelError('the model\'s reply to "ai_say" holds no message')
         if is_small and not is_instructed and not is_in_language(worded, round.language):
             return without_asides(task)
@@ -144,7 +150,7 @@ class Say(BuiltIn[SayKeys]):
     def _may_end_early(self, criteria: ExitCriteria) -> bool:
         round = self._round
         return self.current_round >= criteria.min_rounds and all(
-            _OPERATORS[one.operator](round.get(one.variable), round.value_of(one.value))
+            _OPERATORS[usual_spelling(one.operator)](round.get(one.variable), round.value_of(one.value))
             for one in criteria.custom_conditions
         )
 

@@ -10,7 +10,7 @@ from keptword.errors import ActionFailed
 from keptword.models.prompts import quote
 from keptword.scripts.actions.base import register_action
 from keptword.scripts.actions.built_in import BuiltIn, Round
-from keptword.scripts.actions.keys import Keys, Name, Names, Outputs, names_set_by
+from keptword.scripts.actions.keys import Keys, ModelOutputs, Name, Names, names_set_by
 from keptword.scripts.answers.replies import records_in, values_in
 from keptword.scripts.answers.wanted import Wanted, read_value
 from keptword.scripts.calls.declarations import AI_THINK, Json
@@ -29,8 +29,8 @@ class ThinkKeys(Keys):
     """What it is for. It can stand in for the content."""
     input_variables: Names = ()
     """Variables whose values the model is shown."""
-    output: Outputs = ()
-    output_variables: Outputs = ()
+    output: ModelOutputs = ()
+    output_variables: ModelOutputs = ()
     """Short for `output` entries that have only `get`."""
     tolist: Name = ""
     """The variable that gets a list of records, whose fields are the `get` names."""
@@ -109,9 +109,6 @@ class Think(BuiltIn[ThinkKeys]):
             return {
                 name: value for name, value in read(values_in(reply, names, "")).items() if value is not None
             }
-        records = [
-            r
-            for r in map(read, records_in(reply, tolist, names, ""))
-            if set(map(type, r.values())) != {type(None)}
-        ]
+        found = map(read, records_in(reply, tolist, names, ""))
+        records = [record for record in found if any(value is not None for value in record.values())]
         return {tolist: records} if records or reply.get("records") == [] else {}

@@ -8,6 +8,7 @@ from keptword.scripts.answers.wanted import Wanted
 Properties = dict[str, dict[str, Any]]
 
 NO_INTERRUPT = "none"
+RESPONSES = ("answered", "off_topic", "declined")
 
 QUESTION: Properties = {"question": {"type": "string", "description": "The question to put to the person."}}
 MESSAGE: Properties = {"message": {"type": "string", "description": "What to say to the person."}}
@@ -15,7 +16,7 @@ DONE: Properties = {"done": {"type": "boolean", "description": "True if nothing 
 RESPONSE: Properties = {
     "response": {
         "type": "string",
-        "enum": ["answered", "off_topic", "declined"],
+        "enum": list(RESPONSES),
         "description": "Whether they answered, talked of something else, or chose not to tell.",
     }
 }

@@ -1,18 +1,20 @@
 """Reads the six forms of a script. They differ in the names of their keys, not in their shape."""
 
 import itertools
+import re
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, cast, get_args
 
 from keptword.errors import InputError
 from keptword.jsonable import to_jsonable
 from keptword.scripts.loading.interrupts import read_interrupts
-from keptword.scripts.loading.reader import Reader, bare_placeholder, snake_case
-from keptword.scripts.loading.steps import ReadStep, read_step
+from keptword.scripts.loading.reader import Reader, snake_case
+from keptword.scripts.loading.steps import ReadStep, has_type, read_step
 from keptword.scripts.structure import Declaration, Instruction, Parameter, Routine, Scene, Section, Step
-from keptword.scripts.values import is_true
 from keptword.scripts.variables import Scope
+from keptword.scripts.written import bare_placeholder, is_blank, text_at, without_braces
 from keptword.yaml_file import Place, YamlList, YamlMap
 
 _NOT_SCRIPTS = {
@@ -35,10 +37,12 @@ _SHARED = (
 )
 TOP_KEYS = ("session", "sessions", *_SHARED)
 TECHNIQUE_KEYS = ("topic", "technique_id", "technique_type", "input_parameters", "output_variables", *_SHARED)
-SESSION_KEYS = ("session_id", "session_name", "session", "phases", "stages", *_SHARED)
-_SECTION = ("name", "goal", "description", "strategy", "declare", "condition")
-PHASE_KEYS = ("phase_id", "phase_name", "phase", "stage", "phase_goal", "topics", "steps", *_SECTION)
-TOPIC_KEYS = ("topic_id", "topic_name", "topic", "topic_goal", "actions", "scene", "ai", "human", *_SECTION)
+_CONTENTS = ("topics", "steps", "actions")
+_SCENE = ("scene", "ai", "human")
+SESSION_KEYS = ("session_id", "session_name", "session", "phases", "stages", *_CONTENTS, *_SCENE, *_SHARED)
+_SECTION = ("name", "goal", "description", "strategy", "declare", "condition", *_CONTENTS, *_SCENE)
+PHASE_KEYS = ("phase_id", "phase_name", "phase", "stage", "phase_goal", *_SECTION)
+TOPIC_KEYS = ("topic_id", "topic_name", "topic", "topic_goal", *_SECTION)
 DECLARE_KEYS = ("var", "name", "define", "description", "value", "scope")
 
 
@@ -68,7 +72,7 @@ class FormReader:
         if isinstance(top, YamlList):
             holder = YamlMap(top.place)
             holder["actions"], holder.key_places["actions"] = top, top.place
-            self._topic(holder, Section(next(self._numbers), "main"))
+            self._contents(holder, Section(next(self._numbers), "main"))
         elif isinstance(top, YamlMap) and ("session" in top or "sessions" in top):
             self._script(top)
         elif isinstance(top, YamlMap) and "actions" in top and isinstance(top.get("topic"), str):
@@ -105,18 +109,24 @@ class FormReader:
             if number == 0:
                 self.routine.name = str(self.routine.metadata.get("name") or name or self.routine.name)
                 self.routine.declared += declared
+            self._set_scene(session)
             for phase in (*self.read.maps(session, "phases"), *self.read.maps(session, "stages")):
                 self._phase(self.read.keys(phase, "a phase", PHASE_KEYS), declared if number else [])
+            if session.keys() & set(_CONTENTS):
+                self._contents(
+                    session, Section(next(self._numbers), "main", declared=declared if number else [])
+                )
 
     def _technique(self, top: YamlMap) -> None:
         read, routine = self.read, self.routine
         declared = self._shared(top, "phase")
         routine.name = read.text(top, "name", "technique_id") or routine.name
-        routine.results = [read.text(entry, "name") for entry in self._named(top, "output_variables")]
-        for given in self._named(top, "input_parameters"):
+        results = _named(top, "output_variables", "description")
+        routine.results = [without_braces(read.text(entry, "name", "var", "get")) for entry in results]
+        for given in _named(top, "input_parameters", "description"):
             entry = read.keys(given, "a parameter", ("name", "description", "required", "type"))
             name, description = read.text(entry, "name"), read.text(entry, "description")
-            routine.parameters.append(Parameter(name, description, is_true(entry.get("required"))))
+            routine.parameters.append(Parameter(name, description, bool(read.flag(entry, "required"))))
             self.names.add(name)
         phase = Section(next(self._numbers), read.text(top, "technique_id") or "main", declared=declared)
         for topic in read.maps(top, "topic"):
@@ -128,10 +138,8 @@ class FormReader:
         self.routine.metadata |= to_jsonable(metadata) if isinstance(metadata, YamlMap) else {}
         for key in ("template_scheme", "language"):
             if key in holder:
-                self.settings[key], self.settings.places[key] = (
-                    self.read.text(holder, key),
-                    holder.place_of(key),
-                )
+                self.settings[key] = self.read.text(holder, key)
+                self.settings.places[key] = holder.place_of(key)
         for interrupt, place in read_interrupts(holder, self.read, len(self.routine.interrupts)):
             self.routine.interrupts.append(interrupt)
             self._jumps += [(interrupt.goto, place)] if interrupt.goto else []
@@ -149,18 +157,21 @@ class FormReader:
             of_session + self._declarations(holder, "phase"),
             read.condition(holder, "condition"),
         )
-        for topic in (*read.maps(holder, "topics"), *read.maps(holder, "steps")):
-            self._topic(topic, phase)
+        self._set_scene(holder)
+        self._contents(holder, phase)
+
+    def _set_scene(self, holder: YamlMap) -> None:
+        read, scene = self.read, self._scene
+        self._scene = Scene(
+            read.prose(holder, "scene") or scene.setting,
+            read.prose(holder, "ai") or scene.ai,
+            read.prose(holder, "human") or scene.human,
+        )
 
     def _topic(self, given: YamlMap, phase: Section) -> None:
         read, number = self.read, next(self._numbers)
         holder = read.keys(given, "a topic", TOPIC_KEYS)
-        if {"scene", "ai", "human"} & holder.keys():
-            self._scene = Scene(
-                read.prose(holder, "scene") or self._scene.setting,
-                read.prose(holder, "ai") or self._scene.ai,
-                read.prose(holder, "human") or self._scene.human,
-            )
+        self._set_scene(holder)
         goal = read.prose(holder, "topic_goal", "goal", "description")
         name = read.text(holder, "topic_name", "topic", "name") or (goal if "goal" in holder else "")
         topic = Section(
@@ -172,13 +183,28 @@ class FormReader:
             self._declarations(holder, "topic"),
             read.condition(holder, "condition"),
         )
-        for action in read.maps(holder, "actions"):
-            if (step := read_step(action, read)) is not None:
-                self._add(step, topic, phase)
-            else:  # so that a goto to it is not a second mistake
-                self._note_id(
-                    "action", action.text("action_id") if "action_id" in action else "", action.place
-                )
+        self._contents(holder, phase, topic)
+
+    def _contents(self, holder: YamlMap, phase: Section, topic: Section | None = None) -> None:
+        """Topics and actions, in the order of the file. An action outside any topic is given one."""
+        for key in (key for key in holder if key in _CONTENTS):
+            for entry in self.read.maps(holder, key):
+                if _is_topic(entry, among_actions=key == "actions"):
+                    self._inner_topic(entry, phase, topic)
+                    continue
+                if topic is None:
+                    number = next(self._numbers)
+                    topic = Section(number, f"topic_{number}")
+                if (step := read_step(entry, self.read)) is not None:
+                    self._add(step, topic, phase)
+                else:  # so that a goto to it is not a second mistake
+                    self._note_id("action", self.read.text(entry, "action_id", "id"), entry.place)
+
+    def _inner_topic(self, given: YamlMap, phase: Section, outer: Section | None) -> None:
+        if outer is not None and (outer.condition or outer.declared):
+            message = "a topic cannot stand inside one that has a condition or variables. Move it out."
+            self.read.error(given.place, message)
+        self._topic(given, phase)
 
     def _add(self, read: ReadStep, topic: Section, phase: Section) -> None:
         kind = read.action.action_type
@@ -204,40 +230,27 @@ class FormReader:
 
     def _declarations(self, holder: YamlMap, usual: Scope) -> list[Declaration]:
         read, declared = self.read, []
-        for given in self._named(holder, "declare"):
+        for given in _named(holder, "declare", "value"):
             entry = read.keys(given, "declare", DECLARE_KEYS)
-            name, scope = read.text(entry, "var", "name").strip(), read.text(entry, "scope") or usual
+            name, scope = without_braces(read.text(entry, "var", "name")), read.text(entry, "scope").lower()
+            if scope not in ("", *get_args(Scope)):
+                message = f'"scope" should be one of: {", ".join(get_args(Scope))}; it is ignored'
+                read.warn(entry.place_of("scope"), message)
+                scope = ""
             if not name:
-                read.error(given.place, 'this declaration needs "var", with the name of a variable')
-            elif scope not in get_args(Scope):
-                read.error(entry.place_of("scope"), f'"scope" must be one of: {", ".join(get_args(Scope))}')
-            else:
-                define = read.prose(entry, "define", "description")
-                declared.append(Declaration(name, cast(Scope, scope), define, self._value(entry)))
-                self.names.add(name)
+                read.warn(given.place, 'this declaration has no "var", with a name; it is ignored')
+                continue
+            define = read.prose(entry, "define", "description")
+            declared.append(Declaration(name, cast(Scope, scope or usual), define, self._value(entry)))
+            self.names.add(name)
         return declared
 
     def _value(self, entry: YamlMap) -> Any:
         if "value" not in entry:
             return None
-        if name := bare_placeholder(entry["value"]):
-            self.read.advise(entry.place_of("value"), f'put the placeholder in quotes: "{{{{{name}}}}}"')
-            return f"{{{{{name}}}}}"
         self.read.scan(entry, "value")
-        return to_jsonable(entry["value"])
-
-    def _named(self, holder: YamlMap, key: str) -> list[YamlMap]:
-        """The entries of a list in which `- age` is short for `- name: age`."""
-        listed = holder.get(key)
-        if not isinstance(listed, YamlList):
-            return list(self.read.maps(holder, key))
-        entries = []
-        for index, item in enumerate(listed):
-            if not isinstance(item, YamlMap):
-                item = YamlMap(listed.place_of(index))
-                item["name"], item.key_places["name"] = listed.text(index), item.place
-            entries.append(item)
-        return entries
+        value = entry["value"]
+        return self.read.text(entry, "value") if bare_placeholder(value) else to_jsonable(value)
 
     def _id_of(self, kind: str, holder: YamlMap, name: str) -> str:
         id = self.read.text(holder, f"{kind}_id")
@@ -268,6 +281,36 @@ class FormReader:
                 self.read.error(
                     place, f'"{id}" is the id on lines {lines}, so this goto is unclear. Rename one.'
                 )
+
+
+def _is_topic(entry: YamlMap, *, among_actions: bool) -> bool:
+    """It is taken for what its place suggests, unless it is clearly the other."""
+    has_contents = bool(entry.keys() & set(_CONTENTS))
+    if among_actions:
+        return has_contents and snake_case(next(iter(entry))) in TOPIC_KEYS and not has_type(entry)
+    return has_contents or not has_type(entry)
+
+
+def _named(holder: Any, key: Any, meaning: str) -> Iterator[YamlMap]:
+    """Entries about variables. `- age` is short for `- name: age`; in `age: X`, X is `meaning`."""
+    value, place = holder[key] if isinstance(holder, YamlList) else holder.get(key), holder.place_of(key)
+    if isinstance(value, YamlList):
+        for index in range(len(value)):
+            yield from _named(value, index, meaning)
+    elif not isinstance(value, YamlMap):
+        names = re.split(r"[,，、]", "" if is_blank(value) else text_at(holder, key))
+        yield from (_entry(place, name=name.strip()) for name in names if name.strip())
+    elif value.keys() & {*DECLARE_KEYS, "get"}:
+        yield value
+    else:
+        yield from (_entry(value.key_places[name], name=name, **{meaning: value[name]}) for name in value)
+
+
+def _entry(place: Place, **keys: Any) -> YamlMap:
+    entry = YamlMap(place)
+    entry |= keys
+    entry.key_places = dict.fromkeys(keys, place)
+    return entry
 
 
 def read_globals(top: Any, file: str) -> dict[str, Any]:

@@ -20,7 +20,7 @@ def read_interrupts(holder: YamlMap, read: Reader, before: int) -> Iterator[tupl
         description, goto = read.prose(rule, "description"), read.text(rule, "goto")
         if not ({"patterns", "pattern"} & rule.keys() or description):
             read.error(given.place, 'this interrupt can never fire. Give it "patterns" or a "description".')
-        if "stop" in rule and rule["stop"] is not (not goto):
+        if read.flag(rule, "stop") not in (None, not goto):
             read.error(rule.place_of("stop"), 'an interrupt either stops the session or has a "goto"')
         id = read.text(rule, "id", "name") or f"interrupt_{number}"
         text = read.prose(rule, *_TEXT_KEYS)

@@ -5,13 +5,16 @@ from pathlib import Path
 
 from keptword.claims.languages import DEFAULT_LANGUAGE, detect_language, language_code
 from keptword.errors import InputError
+from keptword.scripts.actions.built_in import BuiltIn
 from keptword.scripts.actions.context import SYSTEM_VARIABLES
 from keptword.scripts.actions.skill import UseSkill
+from keptword.scripts.calls.declarations import CALLS
 from keptword.scripts.loading.forms import FormReader
 from keptword.scripts.loading.reader import Reader
 from keptword.scripts.loading.sources import Neighbourhood, Source, Sources
 from keptword.scripts.loading.steps import ReadStep
 from keptword.scripts.structure import MAIN, Program
+from keptword.scripts.templates import name_parts
 from keptword.yaml_file import FileLimits, Finding, Place, parse_yaml
 
 _DEEPEST_CALLS = 32
@@ -66,7 +69,7 @@ class _Loader:
         for form in self._forms.values():
             known = {*shared, *form.names, *(name for step in form.steps for name in self._set_by(step))}
             for name, place in dict.fromkeys([*form.read.uses, *_inputs(form)]):
-                if name not in known and name.partition(".")[0] not in known:
+                if name not in known and name_parts(name)[0] not in known:
                     fix = form.read.hint(name, known) or " Declare it, or give it with --var."
                     form.read.advise(place, f'unknown variable "{name}": it is never set.{fix}')
 
@@ -122,6 +125,13 @@ class _Loader:
                 f'no folder "{scheme}" with .md files is beside the script, so the usual prompts are used'
             )
             read.warn(settings.place_of("template_scheme"), message)
+        steps = (step for form in self._forms.values() for step in form.steps)
+        if all(issubclass(step.action, BuiltIn) for step in steps):  # a custom action may load any of them
+            calls = [call.name for call in CALLS]
+            for name in (name for name in found if name.removesuffix("_v1") not in (*calls, "README")):
+                fix = read.hint(name, calls) or f" The names are: {', '.join(calls)}."
+                message = f'no prompt is called "{name}", so {found[name].file} is not used.{fix}'
+                read.warn(settings.place_of("template_scheme"), message)
 
     def _read_language(self) -> str:
         if named := self._main.settings.get("language"):

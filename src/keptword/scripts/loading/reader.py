@@ -8,6 +8,7 @@ from typing import Any
 from keptword.errors import InputError, did_you_mean
 from keptword.scripts.conditions import Condition, parse_condition
 from keptword.scripts.templates import PLACEHOLDER, name_in
+from keptword.scripts.written import as_flag, bare_placeholder, is_blank, text_at
 from keptword.yaml_file import Finding, Located, Place, YamlList, YamlMap
 
 _CAPITAL = re.compile(r"(?<=[a-z0-9])[A-Z]")
@@ -16,15 +17,6 @@ _MOST_HINTS = 100
 
 def snake_case(key: str) -> str:
     return _CAPITAL.sub(lambda capital: f"_{capital[0].lower()}", key)
-
-
-def bare_placeholder(value: object) -> str | None:
-    """The name in `{name}` without quotes, which YAML reads as a mapping."""
-    if isinstance(value, YamlMap) and len(value) == 1:
-        ((name, nothing),) = value.items()
-        if nothing is None and value.key_places[name] != value.place:
-            return name
-    return None
 
 
 @dataclass
@@ -65,51 +57,50 @@ class Reader:
                 continue
             if name != key:
                 self.advise(given.key_places[key], f'"{key}" is an old key. Write "{name}".')
-            if given[key] is not None:
+            if not is_blank(given[key]) or (name == "value" and given[key] is not None):
                 copy_entry(given, key, kept, name)
         return kept
 
     def text(self, holder: YamlMap, *keys: str) -> str:
-        """The text under the first of the keys that is there. A list is read as its lines."""
+        """The text under the first of the keys that is there. A list or a mapping is read as its lines."""
         key = next((key for key in keys if holder.get(key) is not None), None)
         if key is None:
             return ""
-        value, text = holder[key], holder.text(key)
-        if isinstance(value, YamlList) and all(lines := [value.text(index) for index in range(len(value))]):
-            text = "\n".join(map(str, lines))
-        if text is None and (name := bare_placeholder(value)):
+        value, place = holder[key], holder.place_of(key)
+        if name := bare_placeholder(value):
             fix = f'Put it in quotes: {key}: "{{{{{name}}}}}"'
-            self.error(holder.place_of(key), f"without quotes, YAML reads {{{name}}} as a mapping. {fix}")
-        elif text is None:
-            self.error(holder.place_of(key), f'"{key}" must be text. If it holds ": ", put it in quotes.')
-        return text or ""
+            tell = self.error if key == "content" else self.advise
+            tell(place, f"without quotes, YAML reads {{{name}}} as a mapping. {fix}")
+        elif isinstance(value, YamlMap) and key == "content":
+            self.warn(place, '"content" holds keys, which are read as text. If it is text, put it in quotes.')
+        return text_at(holder, key)
 
     def prose(self, holder: YamlMap, *keys: str) -> str:
-        """Text that will be filled in. It only guides a model, so any shape will do."""
-        key = next((key for key in keys if key in holder), None)
-        if key is None:
-            return ""
-        self.scan(holder, key)
-        value = holder[key]
-        if isinstance(value, Located) and not bare_placeholder(value):
-            return "\n".join(text for text, _ in _texts(holder, key))
-        return self.text(holder, key)
+        """Text that will be filled in."""
+        if (key := next((key for key in keys if key in holder), None)) is not None:
+            self.scan(holder, key)
+        return self.text(holder, *keys)
 
-    def maps(self, holder: YamlMap, key: str) -> Iterator[YamlMap]:
-        """The mappings that are listed under a key. One that stands alone counts as a list of one."""
-        value = holder.get(key)
+    def flag(self, holder: YamlMap, key: str) -> bool | None:
+        """`yes` and `no` are text in YAML 1.2, but under such a key they can mean only one thing."""
+        if key not in holder:
+            return None
+        if (flag := as_flag(holder[key])) is None:
+            self.warn(holder.place_of(key), f'"{key}" should be true or false; it is ignored')
+        return flag
+
+    def maps(self, holder: YamlMap | YamlList, key: Any, name: str = "") -> Iterator[YamlMap]:
+        """The mappings that are listed under a key, at any depth. One that stands alone is a list of one."""
+        value: Any = holder.get(key) if isinstance(holder, YamlMap) else holder[key]
         if isinstance(value, YamlMap):
-            yield value
+            yield from [value] if value else []
         elif isinstance(value, YamlList):
-            for index, item in enumerate(value):
-                if isinstance(item, YamlMap):
-                    yield item
-                elif item is not None:
-                    self.error(
-                        value.place_of(index), f'each of the "{key}" must have keys, as in "- key: value"'
-                    )
-        elif value is not None:
-            self.error(holder.place_of(key), f'"{key}" must be a list, with "- " before each entry')
+            for index in range(len(value)):
+                yield from self.maps(value, index, name or key)
+        elif not is_blank(value):
+            in_list = f'each of the "{name}" must have keys, as in "- key: value"'
+            alone = f'"{key}" must be a list, with "- " before each entry'
+            self.error(holder.place_of(key), in_list if name else alone)
 
     def condition(self, holder: YamlMap, key: str) -> Condition | None:
         if not (text := self.text(holder, key).strip()):
@@ -135,6 +126,8 @@ class Reader:
         if wide := re.search(r"｛+([^｛｝{}]{0,100})[｝}]|\{([^｛｝{}]{0,100})｝", text):
             name = (wide[1] or wide[2] or "name").strip()
             self.advise(place, f'the braces around "{name}" are full-width. Write {{{{{name}}}}}.')
+        elif odd := re.search(r'\{\{[^{}"\n]{0,100}\}\}', PLACEHOLDER.sub("", text)):
+            self.warn(place, f"{odd[0]} is no placeholder, so it stays as it is. Write only a name in it.")
 
 
 def copy_entry(source: YamlMap, key: str, target: YamlMap, name: str) -> None:
@@ -145,22 +138,32 @@ def copy_entry(source: YamlMap, key: str, target: YamlMap, name: str) -> None:
         target.written[name] = source.written[key]
 
 
-def place_at(keys: YamlMap, path: tuple[int | str, ...], *, of_key: bool = False) -> Place:
-    """The place of what a Pydantic error's path leads to, or of the nearest thing above it."""
+def entry_at(keys: YamlMap, path: tuple[int | str, ...]) -> tuple[Any, Any] | None:
+    """The holder and the key of what a Pydantic error's path leads to, or of the nearest thing above it."""
     holder: Any = keys
-    place = keys.place
+    found = None
     for step in path:
-        if not isinstance(holder, YamlMap | YamlList) or step not in holder.places:
-            continue
-        place = holder.key_places.get(step, holder.place_of(step)) if of_key else holder.place_of(step)
-        holder = holder[step]  # type: ignore[index]
-    return place
+        if isinstance(holder, YamlList) and isinstance(step, int):  # Pydantic saw no blank entries
+            filled = [index for index, item in enumerate(holder) if not is_blank(item)]
+            step = filled[step] if step < len(filled) else step
+        if isinstance(holder, YamlMap | YamlList) and step in holder.places:
+            found, holder = (holder, step), holder[step]  # type: ignore[index]
+    return found
+
+
+def place_at(keys: YamlMap, path: tuple[int | str, ...], *, of_key: bool = False) -> Place:
+    if (found := entry_at(keys, path)) is None:
+        return keys.place
+    holder: Located = found[0]
+    return (holder.key_places.get(found[1]) if of_key else None) or holder.place_of(found[1])
 
 
 def describe_problem(problem: Mapping[str, Any], owner: str) -> str:
     key = next((step for step in reversed(problem["loc"]) if isinstance(step, str)), None)
     if problem["type"] == "missing":
         return f'{owner} needs "{key}"'
+    if problem["type"] in ("model_type", "dict_type"):
+        return f'"{key}" must have keys, as in "key: value"'
     message = str(problem["msg"])
     if message.startswith("Input should"):
         return f'"{key}" {message.removeprefix("Input ").partition(", unable")[0]}'
@@ -171,8 +174,8 @@ def describe_problem(problem: Mapping[str, Any], owner: str) -> str:
 
 def _texts(holder: Any, key: Any) -> Iterator[tuple[str, Place]]:
     value = holder[key]
-    if isinstance(value, str):
-        yield value, holder.place_of(key)
+    if isinstance(value, str) or bare_placeholder(value):
+        yield text_at(holder, key), holder.place_of(key)
     elif isinstance(value, YamlMap | YamlList):
         for inner in value if isinstance(value, YamlMap) else range(len(value)):
             yield from _texts(value, inner)

@@ -112,7 +112,8 @@ class Neighbourhood:
         files = sorted(self._folder.glob("*.y*ml"))
         for parent in (self._folder, self._folder / ".."):
             files += [file for name in _TECHNIQUE_FOLDERS for file in sorted((parent / name).rglob("*.y*ml"))]
-        for file in filter(Path.is_file, files):
+        files += sorted(self._folder.glob("[!.]*/*.y*ml"))
+        for file in filter(Path.is_file, dict.fromkeys(files)):
             try:
                 source = Source.read(file, self._limits)
             except InputError:

@@ -19,7 +19,7 @@ from keptword.scripts.sessions.executor import Executor, Live, OnRound
 from keptword.scripts.sessions.records import SessionRow
 from keptword.scripts.sessions.state import Entry, Message, State, standing
 from keptword.scripts.structure import Program, Script
-from keptword.scripts.variables import Variable
+from keptword.scripts.variables import DECLARED, Variable
 from keptword.store.database import Write
 from keptword.store.leases import Lease, hold
 from keptword.store.tables import new_id
@@ -75,9 +75,9 @@ class Keeper:
                 )
             kept = records.load_globals(connection, user)
             new = [
-                Variable(name, value, "global", "declared", None, now)
+                Variable(name, value, "global", DECLARED, None, now)
                 for name, value in defaults.items()
-                if name not in kept or kept[name].source == "declared" or kept[name].value is None
+                if name not in kept or kept[name].is_default or kept[name].value is None
             ]
             records.save_globals(connection, user, new)
             records.add_session(connection, row, program.sources)

@@ -8,8 +8,8 @@ from keptword.scripts.actions.context import system_variable
 from keptword.scripts.conditions import Condition
 from keptword.scripts.sessions.state import Frame, State
 from keptword.scripts.structure import Declaration, Instruction, Program, Section
-from keptword.scripts.templates import fill_value
-from keptword.scripts.variables import Change, Variable
+from keptword.scripts.templates import fill_value, find, names_in
+from keptword.scripts.variables import DECLARED, DECLARED_WITH_GAPS, Change, Variable
 
 
 class Navigator:
@@ -58,7 +58,11 @@ class Navigator:
             ):
                 index += 1
             frame.go_to(index)
-        elif self._holds(here.condition):
+            return
+        self._fill_gaps(
+            [*self._program.routines[frame.routine].declared, *here.phase.declared, *here.topic.declared]
+        )
+        if self._holds(here.condition):
             frame.stage, frame.visit = "playing", visit
         else:
             frame.go_to(frame.index + 1)
@@ -98,10 +102,26 @@ class Navigator:
             held = variables.held_in(declared.scope, declared.name)
             if is_technique and (passed := variables.find(declared.name)) and passed.source == "given":
                 held = held or Variable(passed.name, passed.value, declared.scope, "given", None, self._now)
-            value = fill_value(declared.value, self._lookup, self._program.language)
-            if held is None or held.value is None or (held.source == "declared" and value is not None):
-                held = Variable(declared.name, value, declared.scope, "declared", None, self._now)
+            default = self._default(declared)
+            if held is None or held.value is None or (held.is_default and default.value is not None):
+                held = default
             self._state.change(Change("declare", held))
+
+    def _fill_gaps(self, declarations: Iterable[Declaration]) -> None:
+        """A declared value may name a variable that is asked for only later."""
+        for declared in (declared for declared in declarations if declared.value):
+            held = self._state.variables.held_in(declared.scope, declared.name)
+            if held and held.source == DECLARED_WITH_GAPS:
+                default = self._default(declared)
+                if (default.value, default.source) != (held.value, held.source):
+                    self._state.change(Change("declare", default))
+
+    def _default(self, declared: Declaration) -> Variable:
+        names = names_in(declared.value)
+        value = fill_value(declared.value, self._lookup, self._program.language)
+        has_gaps = declared.name not in names and any(find(name, self._lookup) is None for name in names)
+        source = DECLARED_WITH_GAPS if has_gaps else DECLARED
+        return Variable(declared.name, value, declared.scope, source, None, self._now)
 
     def _holds(self, condition: Condition | None) -> bool:
         return condition is None or condition.holds(self._lookup)
