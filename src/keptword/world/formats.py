@@ -20,12 +20,15 @@ def read_own(top: YamlMap, read: Reader) -> World:
     items = {id: Named(**_named(id, read.mapping(listed, id, _NAMED), read)) for id in listed}
 
     listed = read.mapping(top, "areas")
-    entries = {id: read.mapping(listed, id, (*_NAMED, "exits", "items")) for id in listed}
+    entries = {id: read.mapping(listed, id, (*_NAMED, "exits", "items", "at")) for id in listed}
     read.area_places = listed.key_places
     areas = {
-        id: Area(**_named(id, entry, read), items=_holdings(entry, "items", items, read))
+        id: Area(
+            **_named(id, entry, read), items=_holdings(entry, "items", items, read), at=_cell(entry, read)
+        )
         for id, entry in entries.items()
     }
+    _check_cells(areas.values(), read)
     two_way = [
         way for id, entry in entries.items() for way in _add_exits(areas[id], entry, areas, items, read)
     ]
@@ -98,6 +101,28 @@ def _named(id: str, entry: YamlMap, read: Reader) -> dict[str, Any]:
 
 def _plain(id: str) -> str:
     return id.replace("_", " ")
+
+
+def _cell(entry: YamlMap, read: Reader) -> tuple[int, int] | None:
+    numbers = [read.number(*at, 0) for at in read.entries(entry, "at")]
+    if len(numbers) == 2:
+        return numbers[0], numbers[1]
+    if entry.get("at") is not None:
+        read.report(entry.place_of("at"), '"at" must be a column and a row, such as [0, 2]')
+    return None
+
+
+def _check_cells(areas: Collection[Area], read: Reader) -> None:
+    taken: dict[tuple[int, int], str] = {}
+    is_drawn = any(area.at for area in areas)
+    for area in areas if is_drawn else ():
+        if area.at is None:
+            problem = f'"{area.id}" has no "at", so the map ignores that of every area'
+        elif taken.setdefault(area.at, area.id) != area.id:
+            problem = f'"{area.id}" is at the same place on the map as "{taken[area.at]}"'
+        else:
+            continue
+        read.report(read.area_places[area.id], problem, "warning")
 
 
 def _add_exits(

@@ -3,6 +3,7 @@
 import functools
 import tomllib
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -21,12 +22,19 @@ from keptword.yaml_file import FileLimits
 _UNDO = ("undo", "rewind", "撤销", "悔棋")
 
 
+@dataclass(frozen=True)
+class Game(Toolkit):
+    """It keeps its world, so that a page can draw the map."""
+
+    world: World = field(kw_only=True)
+
+
 def load_world(name: str | PathLike[str]) -> Toolkit:
     """The game of a world file, a `campaign.json`, or a bundled world such as "mill"."""
     return game_of(read_world(name, FileLimits())[0])
 
 
-def game_of(world: World) -> Toolkit:
+def game_of(world: World) -> Game:
     def board(context: Context) -> Board:
         return Board(world, context.state, context.language)
 
@@ -83,11 +91,12 @@ def game_of(world: World) -> Toolkit:
         return rules.undo(board(context))
 
     prompt = tomllib.loads(Path(__file__).with_name("prompt.toml").read_text(encoding="utf-8"))
-    return Toolkit(
+    return Game(
         [move, take, drop, move_options, look, inventory, hp_delta, undo],
         instructions=prompt["instructions"],
         situation=lambda context: _situation(board(context)),
         examples=[Example(**example) for example in prompt["examples"]],
+        world=world,
     )
 
 

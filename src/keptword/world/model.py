@@ -29,6 +29,8 @@ class Area(Named):
     exits: dict[str, str | None] = field(default_factory=dict)
     """Each area that it leads to, with the item that the way requires."""
     items: Mapping[str, int]
+    at: tuple[int, int] | None = None
+    """Its column and row on the map."""
 
 
 @dataclass(frozen=True, kw_only=True)
