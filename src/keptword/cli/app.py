@@ -8,7 +8,18 @@ from typing import Annotated
 
 import typer
 
-from keptword.cli import audit, chat, costs, doctor, ledger, lint, script_commands, todo_commands
+from keptword.cli import (
+    audit,
+    chat,
+    costs,
+    doctor,
+    ledger,
+    lint,
+    script_commands,
+    serve,
+    todo_commands,
+    tokens,
+)
 from keptword.cli.output import BAD_INPUT, FINDING, INTERRUPTED, show, show_error
 from keptword.errors import InputError, KeptwordError
 
@@ -23,6 +34,8 @@ app = typer.Typer(
 app.command()(chat.chat)
 script_commands.register(app)
 todo_commands.register(app)
+app.command()(serve.serve)
+app.add_typer(tokens.app, name="token")
 app.command()(audit.audit)
 app.command()(lint.lint)
 app.command()(ledger.ledger)

@@ -1,0 +1,106 @@
+"""Puts the routes, the guard and the web app together."""
+
+import asyncio
+import mimetypes
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+from fastapi import APIRouter, Depends, FastAPI
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from pydantic import BaseModel
+from sqlalchemy import select
+
+from keptword.assistant import Assistant, desk_of
+from keptword.server.callers import Identify
+from keptword.server.guard import Guard
+from keptword.server.problems import MEDIA_TYPE, Problem, handle_errors
+from keptword.server.routes import about, chat, inspector, memory, sessions, todos
+from keptword.server.service import Access, Service
+from keptword.server.visits import admit
+
+BackgroundJob = Callable[[], Coroutine[Any, Any, None]]
+
+_WEB = Path(__file__).with_name("web")
+_PROBLEMS: dict[int | str, dict[str, Any]] = {
+    "4XX": {
+        "description": "A problem document.",
+        "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}},
+    }
+}
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
+    access: Access
+
+
+def create_app(
+    assistant: Assistant, *, identify: Identify, scripts: Iterable[str | PathLike[str]] = (), web: bool = True
+) -> FastAPI:
+    """The HTTP API of an assistant, as an app to mount in yours: `app.mount("/assistant", create_app(…))`.
+
+    Args:
+        identify: A FastAPI dependency that tells whom a request is for. It gives their id or a `Caller`,
+            and gives None or raises HTTPException to turn the request away.
+        scripts: The script files that people may run, beside the bundled ones.
+        web: Serve the web app too.
+    """
+    return build_app(Service(desk_of(assistant), "custom", scripts=scripts), identify, web=web)
+
+
+def build_app(
+    service: Service, identify: Identify, *, jobs: Iterable[BackgroundJob] = (), web: bool = True
+) -> FastAPI:
+    """`jobs` run beside the requests, from the server's start until they end or it stops."""
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        running = [asyncio.create_task(job()) for job in jobs]
+        try:
+            yield
+        finally:
+            for task in running:
+                task.cancel()
+            await service.work.finish()
+
+    app = FastAPI(
+        title="Keptword",
+        version=version("keptword"),
+        lifespan=lifespan,
+        docs_url=None,  # both of FastAPI's pages load their scripts from another site
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    megabytes = service.wiring.settings.limits.request_megabytes
+    app.add_middleware(Guard, is_local=service.access == "local", megabytes=megabytes)
+    handle_errors(app)
+
+    @app.get("/healthz", tags=["about"])
+    async def health() -> Health:
+        """Answers once the store does."""
+        with service.wiring.store.read() as connection:
+            connection.execute(select(1))
+        return Health(access=service.access)
+
+    api = APIRouter(prefix="/api", dependencies=[Depends(admit(service, identify))], responses=_PROBLEMS)
+    for part in (chat, about, sessions, todos, memory, inspector):
+        api.include_router(part.router)
+    app.include_router(api)
+    if web:
+        _add_pages(app)
+    return app
+
+
+def _add_pages(app: FastAPI) -> None:
+    mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which no browser runs
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> FileResponse:
+        return FileResponse(_WEB / "index.html")
+
+    app.mount("/static", StaticFiles(directory=_WEB))

@@ -1,0 +1,58 @@
+"""Who the caller is, and what this server offers them."""
+
+from typing import Literal
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from keptword.server.service import ModelState, Service
+from keptword.server.visits import Visiting
+from keptword.turns.commands import usage
+from keptword.turns.turn import Mode
+
+router = APIRouter(tags=["about"])
+
+Kind = Literal["todos", "world", "app"]
+
+
+class About(BaseModel):
+    user: str
+    may_inspect: bool
+    language: str | None
+    """The one that the server is set to, if any."""
+    kind: Kind
+    name: str
+    """Begins the ids that the command line and the web app give to this assistant's conversations."""
+    title: str | None
+    description: str | None
+    default_conversation_id: str
+    commands: list[str]
+    mode: Mode
+    model_state: ModelState
+    message_characters: int
+
+
+@router.get("/about")
+async def about(visit: Visiting) -> About:
+    """The caller, and the assistant that they talk to."""
+    service, settings, world = visit.service, visit.service.wiring.settings, visit.service.world
+    return About(
+        user=visit.user,
+        may_inspect=visit.caller.may_inspect,
+        language=settings.lang,
+        kind=_kind(service),
+        name=service.name,
+        title=world.name if world else None,
+        description=world.description if world else None,
+        default_conversation_id=service.conversation,
+        commands=[usage(action) for action in service.desk.repertoire.commands.values()],
+        mode=settings.mode,
+        model_state=service.model_state,
+        message_characters=settings.limits.message_characters,
+    )
+
+
+def _kind(service: Service) -> Kind:
+    if service.world:
+        return "world"
+    return "todos" if "compile_todos" in service.desk.repertoire.actions else "app"

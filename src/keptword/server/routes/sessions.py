@@ -1,0 +1,236 @@
+"""Scripts, and the sessions that run them."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel
+
+from keptword.actions.results import ActionResult, Status
+from keptword.errors import InputError
+from keptword.scripts import Choice, Message, Script, Scripts, Session, Step, Variable
+from keptword.scripts.sessions.executor import OnRound
+from keptword.scripts.sessions.records import SessionRow, find_session
+from keptword.server.paging import Page, Paged
+from keptword.server.problems import not_found
+from keptword.server.shapes import Body, Id, streamed
+from keptword.server.visits import Visit, Visiting
+from keptword.server.work import Send
+
+router = APIRouter(tags=["sessions"])
+
+
+class OfferedScript(BaseModel):
+    script: str
+    """What to start it by."""
+    name: str
+    steps: int | None
+    """Null while its file cannot be read. Starting it then tells why."""
+
+
+class SessionSummary(BaseModel):
+    session_id: str
+    name: str
+    started_at: datetime
+    updated_at: datetime
+    finished: bool
+
+
+class Workings(BaseModel):
+    """The inside of a session, for the script's author."""
+
+    outline: list[Step]
+    step: Step | None
+    variables: list[Variable]
+    failures: list[str]
+    interrupt: str | None
+
+
+class SessionState(BaseModel):
+    session_id: str
+    name: str
+    messages: list[str]
+    """What is to be shown now."""
+    transcript: list[Message]
+    choices: list[Choice]
+    waiting: bool
+    finished: bool
+    progress: float
+    error: str | None
+    workings: Workings | None
+    """Null unless the caller may inspect."""
+
+
+class Opening(Body):
+    script: Id
+    session_id: Id | None = None
+    variables: dict[str, Any] | None = None
+
+
+class Answer(Body):
+    text: str
+
+
+_A_SESSION = streamed(SessionState, "`message`, and last `session` or `error`")
+
+
+@router.get("/scripts")
+def list_scripts(visit: Visiting, window: Paged) -> Page[OfferedScript]:
+    """The scripts that can be started."""
+    return window.slice_of([_offered(visit, script) for script in visit.service.script_files])
+
+
+@router.get("/sessions")
+def list_sessions(visit: Visiting, window: Paged) -> Page[SessionSummary]:
+    """The most recently used first."""
+    latest = visit.service.scripts.sessions(user=visit.user, limit=window.offset + window.wanted)
+    return window.slice_of(
+        [
+            SessionSummary(
+                session_id=one.id,
+                name=one.name,
+                started_at=one.started_at,
+                updated_at=one.updated_at,
+                finished=one.finished,
+            )
+            for one in latest
+        ]
+    )
+
+
+@router.post("/sessions", responses=_A_SESSION)
+async def start_session(opening: Opening, request: Request, visit: Visiting) -> Response:
+    """Begin a session, and run it until it asks something or ends."""
+    if opening.variables:
+        visit.require_inspector("setting a script's variables")
+    visit.spend_turn()
+    script = await asyncio.to_thread(_load, visit, opening.script)
+    if any(step.action_type == "recall" for step in script.outline):
+        await asyncio.to_thread(visit.todos.refresh)
+
+    async def start(on_round: OnRound | None) -> Session:
+        try:
+            return await visit.service.scripts.start_async(
+                script,
+                session=opening.session_id,
+                user=visit.user,
+                variables=opening.variables,
+                on_round=on_round,
+            )
+        except InputError as error:
+            raise _placed_for(visit, error) from None
+
+    return await _run(request, visit, start)
+
+
+@router.get("/sessions/{session_id:path}")
+def get_session(session_id: Id, visit: Visiting) -> SessionState:
+    """A session as it stands. Nothing is run."""
+    session_row(visit, session_id)
+    return _state(visit, visit.service.scripts.get(session_id, user=visit.user))
+
+
+@router.post("/sessions/{session_id:path}/answer", responses=_A_SESSION)
+async def answer_session(session_id: Id, answer: Answer, request: Request, visit: Visiting) -> Response:
+    """Give an answer, and run on until the next question or the end."""
+    scripts = _scripts_for(visit, session_id)
+    return await _run(
+        request,
+        visit,
+        lambda on_round: scripts.answer_async(
+            session_id, answer.text, user=visit.user, on_round=on_round, wait=False
+        ),
+    )
+
+
+@router.post("/sessions/{session_id:path}/resume", responses=_A_SESSION)
+async def resume_session(session_id: Id, request: Request, visit: Visiting) -> Response:
+    """Go on after an error or a lost connection. If a round is running, this waits for it."""
+    scripts = _scripts_for(visit, session_id)
+    return await _run(
+        request, visit, lambda on_round: scripts.resume_async(session_id, user=visit.user, on_round=on_round)
+    )
+
+
+@router.post("/sessions/{session_id:path}/back", responses=_A_SESSION)
+async def take_back_answer(session_id: Id, request: Request, visit: Visiting) -> Response:
+    """Take back the latest answer. It is refused once something has been done with it."""
+    scripts = _scripts_for(visit, session_id)
+    return await _run(request, visit, lambda _: scripts.back_async(session_id, user=visit.user, wait=False))
+
+
+def session_row(visit: Visit, session_id: str) -> SessionRow:
+    with visit.read() as connection:
+        if (row := find_session(connection, visit.user, session_id)) is None:
+            raise not_found("session", session_id)
+    return row
+
+
+def _scripts_for(visit: Visit, session_id: str) -> Scripts:
+    """To run one more round of a session that exists."""
+    visit.spend_turn()
+    session_row(visit, session_id)
+    return visit.service.scripts
+
+
+def _offered(visit: Visit, name: str) -> OfferedScript:
+    try:
+        script = _load(visit, name)
+    except InputError:
+        return OfferedScript(script=name, name=name, steps=None)
+    return OfferedScript(script=name, name=script.name or name, steps=len(script.outline))
+
+
+def _load(visit: Visit, name: str) -> Script:
+    """Read anew each time, so that an author's edit is in the next session."""
+    if name not in visit.service.script_files:
+        raise not_found("script", name)
+    try:
+        return visit.service.scripts.load(visit.service.script_files[name], language=visit.language)
+    except InputError as error:
+        raise _placed_for(visit, error) from None
+
+
+def _placed_for(visit: Visit, error: InputError) -> InputError:
+    """Where the server keeps its files is no business of an end user."""
+    return error if visit.caller.may_inspect else InputError(error.message)
+
+
+async def _run(
+    request: Request, visit: Visit, call: Callable[[OnRound | None], Awaitable[Session]]
+) -> Response:
+    async def job(send: Send | None) -> dict[str, Any]:
+        def relay(round: ActionResult) -> None:
+            if send and round.status is Status.SUCCESS:
+                for text in round.output["messages"]:
+                    send("message", {"text": text})
+
+        return _state(visit, await call(relay)).model_dump(mode="json")
+
+    return await visit.service.work.respond(request, job, "session")
+
+
+def _state(visit: Visit, session: Session) -> SessionState:
+    inspects = visit.caller.may_inspect
+    workings = Workings(
+        outline=list(session.script.outline),
+        step=session.step,
+        variables=list(session.origins.values()),
+        failures=list(session.failures),
+        interrupt=session.interrupt,
+    )
+    return SessionState(
+        session_id=session.id,
+        name=session.script.name or Path(session.script.file).stem,
+        messages=list(session.messages),
+        transcript=list(visit.service.scripts.transcript(session)),
+        choices=list(session.choices),
+        waiting=session.waiting,
+        finished=session.finished,
+        progress=round(session.progress, 3),
+        error=session.error and (session.error if inspects else "the session cannot go on just now"),
+        workings=workings if inspects else None,
+    )

@@ -1,0 +1,154 @@
+"""The to-do list."""
+
+import asyncio
+from datetime import date
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends
+
+from keptword.memory.profile import Pause
+from keptword.memory.vocabulary import Effort, ItemContext
+from keptword.server.paging import Page, Paged
+from keptword.server.problems import not_found
+from keptword.server.shapes import Body, Id
+from keptword.server.visits import Visiting
+from keptword.threads import in_thread
+from keptword.todos import ActionCompileResult, ActionItem, Today, Trace, item_store
+from keptword.todos.item_actions import DaysAhead
+from keptword.todos.library import ProjectProgress
+from keptword.todos.records import BlockingReason, Minutes, Note, Priority, TimeScope
+
+router = APIRouter(tags=["todos"])
+
+
+class ItemChanges(Body):
+    title: str | None = None
+    description: str | None = None
+    context: ItemContext | None = None
+    effort: Effort | None = None
+    areas: list[str] | None = None
+    priority: Priority | None = None
+    scope: TimeScope | None = None
+
+
+class NewItem(ItemChanges):
+    title: str
+
+
+class Completion(Body):
+    partial: bool = False
+    minutes: Minutes | None = None
+    note: Note | None = None
+
+
+class Skipping(Body):
+    reason: BlockingReason | None = None
+    note: Note | None = None
+
+
+class Postponement(Body):
+    days: DaysAhead | None = None
+    until: date | None = None
+
+
+class Compilation(Body):
+    week: bool = False
+
+
+def _own_item(item_id: Id, visit: Visiting) -> ActionItem:
+    """By its id alone. The library also takes words of a title, which a path must not guess at."""
+    with visit.read() as connection:
+        if (item := item_store.find_item(connection, visit.user, item_id)) is None:
+            raise not_found("to-do", item_id)
+    return item
+
+
+Item = Annotated[ActionItem, Depends(_own_item)]
+
+
+@router.get("/today")
+def get_today(visit: Visiting) -> Today:
+    """The first look of a day settles which items are in it."""
+    return visit.todos.today()
+
+
+@router.get("/todos")
+def list_todos(
+    visit: Visiting, window: Paged, which: Literal["open", "week", "expired", "all"] = "open"
+) -> Page[ActionItem]:
+    """Open items come in the order of Today, and the other lists newest first."""
+    items = visit.todos.items(which)
+    return window.slice_of(items if which in ("open", "week") else items[::-1])
+
+
+@router.post("/todos", status_code=201)
+def add_todo(new: NewItem, visit: Visiting) -> ActionItem:
+    return visit.todos.add(**new.model_dump(exclude_none=True))
+
+
+@router.get("/todos/{item_id}")
+def get_todo(item: Item, visit: Visiting) -> ActionItem:
+    return visit.todos.item(item)
+
+
+@router.patch("/todos/{item_id}")
+def edit_todo(item: Item, changes: ItemChanges, visit: Visiting) -> ActionItem:
+    return visit.todos.edit(item, **dict(changes))
+
+
+@router.post("/todos/{item_id}/start")
+def start_todo(item: Item, visit: Visiting) -> ActionItem:
+    return visit.todos.start(item)
+
+
+@router.post("/todos/{item_id}/done")
+def complete_todo(item: Item, visit: Visiting, completion: Completion | None = None) -> ActionItem:
+    return visit.todos.done(item, **dict(completion or ()))
+
+
+@router.post("/todos/{item_id}/skip")
+def skip_todo(item: Item, visit: Visiting, skipping: Skipping | None = None) -> ActionItem:
+    return visit.todos.skip(item, **dict(skipping or ()))
+
+
+@router.post("/todos/{item_id}/snooze")
+def snooze_todo(item: Item, visit: Visiting, postponement: Postponement | None = None) -> ActionItem:
+    """Keep it out of Today, by default until tomorrow."""
+    return visit.todos.snooze(item, **dict(postponement or ()))
+
+
+@router.post("/todos/{item_id}/undo")
+def undo_todo(item: Item, visit: Visiting) -> ActionItem:
+    """Take back a closing, a start or a snooze."""
+    return visit.todos.undo(item)
+
+
+@router.get("/todos/{item_id}/trace")
+def trace_todo(item: Item, visit: Visiting) -> Trace:
+    """Why it exists, and what came of it."""
+    return visit.todos.trace(item)
+
+
+@router.post("/compile")
+async def compile_todos(visit: Visiting, compilation: Compilation | None = None) -> ActionCompileResult:
+    """Turn new insights into to-dos, with one model call."""
+    visit.spend_turn()
+    # It waits for a model, so it must not take up one of the few threads that quick routes share.
+    return await asyncio.wrap_future(in_thread(lambda: visit.todos.compile(**dict(compilation or ()))))
+
+
+@router.get("/projects")
+def list_projects(visit: Visiting, window: Paged) -> Page[ProjectProgress]:
+    """Newest first."""
+    return window.slice_of(visit.todos.projects()[::-1])
+
+
+@router.post("/pause")
+def pause(visit: Visiting, postponement: Postponement | None = None) -> Pause:
+    """For a holiday: nothing expires. With no end, it lasts until it is deleted."""
+    return visit.todos.pause(**dict(postponement or ()))
+
+
+@router.delete("/pause")
+def end_pause(visit: Visiting) -> Pause:
+    return visit.todos.resume()

@@ -1,0 +1,62 @@
+"""The JSON that several routes share."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from keptword.actions.results import ActionResult
+from keptword.claims.verdict import Violation
+from keptword.models.costs import Usage
+from keptword.wiring import checked_id
+
+Id = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(lambda id: checked_id("an id", id))]
+
+
+class Body(BaseModel):
+    """A field that is not known is refused, so that none is silently without effect."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class ToolCall(BaseModel):
+    action_id: str
+    tool: str
+    args: Any
+
+
+class AppliedAction(BaseModel):
+    tool: str
+    args: Any
+    result: Any
+    timestamp: str
+
+
+class Check(BaseModel):
+    outcome: Literal["passed", "repaired", "replaced"] | None
+    violations: list[Violation]
+
+
+class Turn(BaseModel):
+    """A finished turn, as `keptword chat --json` prints it."""
+
+    model_config = ConfigDict(extra="allow")
+
+    turn_id: str
+    conversation_id: str
+    assistant_text: str
+    tool_calls: list[ToolCall]
+    tool_results: list[ActionResult]
+    applied_actions: list[AppliedAction]
+    receipts: list[str]
+    state_summary: dict[str, Any]
+    check: Check
+    pending_approvals: list[ToolCall]
+    usage: Usage
+    finished: bool
+    error: str | None
+
+
+def streamed(model: type[BaseModel], events: str) -> dict[int | str, dict[str, Any]]:
+    """Describes a response that is `model`, or on request a stream of events."""
+    description = f"Under `Accept: text/event-stream` these events come instead: {events}."
+    return {200: {"model": model, "description": description, "content": {"text/event-stream": {}}}}
