@@ -21,7 +21,9 @@ MODEL_CACHE = os.environ.get("KEPTWORD_CACHE") or str(Settings().cache_folder)
 def _own_surroundings(monkeypatch, tmp_path):
     """No test sees the developer's settings, store or keys, so none can reach a remote model."""
     for name in list(os.environ):
-        if name.startswith(("KEPTWORD_", "OPENAI_", "OLLAMA_", "LC_")):
+        if name.startswith(
+            ("KEPTWORD_", "OPENAI_", "OLLAMA_", "ANTHROPIC_", "GOOGLE_", "GEMINI_", "OTEL_", "LC_")
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setattr("platformdirs.user_config_path", lambda *_, **__: tmp_path / "config")
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
@@ -45,7 +47,7 @@ def server(monkeypatch):
     """An OpenAI-compatible server on loopback, at which `openai:` models point."""
     with ModelServer() as running:
         monkeypatch.setenv("OPENAI_BASE_URL", running.url)
-        monkeypatch.setattr("keptword.models.openai._FIRST_BACKOFF", 0.001)
+        monkeypatch.setattr("keptword.models.retrying._FIRST_BACKOFF", 0.001)
         yield running
 
 

@@ -1,11 +1,14 @@
 """An assistant behind its facade. The library, the command line and the server all call this."""
 
+from collections.abc import Awaitable
+
 from keptword.actions import approvals
 from keptword.actions.context import Scope
 from keptword.actions.results import ActionInput
 from keptword.errors import InputError
 from keptword.jsonable import storable
 from keptword.settings import system_language
+from keptword.tracing import traced
 from keptword.turns.apply import ApplyRules
 from keptword.turns.conversations import Conversations
 from keptword.turns.narrate import NARRATE
@@ -56,7 +59,7 @@ class Desk:
             raise InputError("the message is empty")
         whose = Conversation(self.wiring.person(user), checked_id("conversation", conversation))
         request = None if request_id is None else checked_id("request_id", request_id)
-        return await self._conversations.ask(whose, storable(text), request, emit, wait=wait)
+        return await _traced(self._conversations.ask(whose, storable(text), request, emit, wait=wait))
 
     async def answer(
         self,
@@ -70,8 +73,9 @@ class Desk:
         action_id = (
             approval.action_id if isinstance(approval, ActionInput) else checked_id("approval", approval)
         )
-        return await self._conversations.answer(
-            self.wiring.person(user), action_id, emit, approved=approved, wait=wait
+        person = self.wiring.person(user)
+        return await _traced(
+            self._conversations.answer(person, action_id, emit, approved=approved, wait=wait)
         )
 
     def pending_approvals(self, conversation: str | None, user: str | None) -> list[ActionInput]:
@@ -83,3 +87,23 @@ class Desk:
         whose = (self.wiring.person(user), checked_id("conversation", conversation))
         scope = Scope(*whose, "", self.wiring.language, self.wiring.store)
         return self.repertoire.situation(self.wiring.runtime.context(scope))
+
+
+async def _traced(taking: Awaitable[Turn]) -> Turn:
+    with traced("invoke_agent", "keptword") as span:
+        turn = await taking
+        if span:
+            span.describe(
+                {
+                    "gen_ai.agent.name": "keptword",
+                    "gen_ai.conversation.id": turn.conversation_id,
+                    "keptword.turn.id": turn.turn_id,
+                    "keptword.turn.statuses": [result.status.value for result in turn.results],
+                    "keptword.turn.pending_approvals": len(turn.pending_approvals),
+                    "keptword.check.outcome": turn.check.outcome,
+                    "keptword.check.violations": [one.kind.value for one in turn.check.violations],
+                }
+            )
+            if turn.error:
+                span.fail("ModelError")
+        return turn

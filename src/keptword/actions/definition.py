@@ -10,13 +10,14 @@ from collections.abc import Callable, Mapping
 from typing import Any, Generic, ParamSpec, TypedDict, TypeVar, Unpack, overload
 
 from keptword.actions.results import ActionResult
-from keptword.actions.signature import Signature
+from keptword.actions.signature import BaseSignature, Signature
 from keptword.errors import ActionFailed, InputError, did_you_mean
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 DEFAULT_TIMEOUT = 30.0
+IN_PROCESS = "python"
 
 Wording = str | Mapping[str, str] | Callable[[ActionResult, str], str]
 """A format string, one for each language, or a function of the result and the language."""
@@ -45,6 +46,8 @@ class Action(Generic[P, R]):
         inner = inspect.unwrap(function, stop=lambda wrapped: isinstance(wrapped, Action))
         self._options: Options = inner._options | options if isinstance(inner, Action) else options
         options = self._options
+        self.executor: str = inner.executor if isinstance(inner, Action) else IN_PROCESS
+        self._given_signature: BaseSignature | None = getattr(inner, "_given_signature", None)
         self.function: Callable[P, R] = function.function if isinstance(function, Action) else function
         functools.update_wrapper(self, self.function, updated=())
         self.name: str = options.get("name") or getattr(function, "__name__", "")
@@ -82,9 +85,9 @@ class Action(Generic[P, R]):
         return f"<action {self.name}>"
 
     @functools.cached_property
-    def signature(self) -> Signature:
+    def signature(self) -> BaseSignature:
         """Made on first use, when the types that the annotations name have been defined."""
-        signature = Signature(self.name, self.function)
+        signature = self._given_signature or Signature(self.name, self.function)
         arguments = list(signature.schema["properties"])
         self._check_wording("done", self.done, [*arguments, "result"])
         self._check_wording("failed", self.failed, [*arguments, "result", "error"])
@@ -107,6 +110,15 @@ class Action(Generic[P, R]):
                 if root not in known:
                     hint = did_you_mean(root, known) or f" It can use: {', '.join(known)}."
                     raise InputError(f'{option}= of the action "{self.name}" uses "{{{root}}}".{hint}')
+
+
+def remote_action(
+    function: Callable[..., R], signature: BaseSignature, executor: str, **options: Unpack[Options]
+) -> Action[..., R]:
+    """An action whose work is done elsewhere, by something that describes the arguments itself."""
+    made = Action(function, **options)
+    made.executor, made._given_signature = executor, signature
+    return made
 
 
 @overload

@@ -9,7 +9,7 @@ from typing import Any
 
 from keptword.actions import approvals, ledger
 from keptword.actions.context import Context, Scope, staged_writes, wait_within
-from keptword.actions.definition import Action
+from keptword.actions.definition import IN_PROCESS, Action
 from keptword.actions.observing import observe
 from keptword.actions.results import ActionError, ActionInput, ActionMetadata, ActionResult, Status
 from keptword.actions.running import Ending, Run
@@ -19,6 +19,7 @@ from keptword.jsonable import to_jsonable
 from keptword.models.gateway import Models
 from keptword.models.meter import Tab
 from keptword.store.database import Store, Write
+from keptword.tracing import Attributes, traced
 
 # An async action runs on past its deadline, so that its outcome can still be learnt, but not for ever.
 _GRACE_SECONDS = 300
@@ -57,6 +58,17 @@ class Runtime:
 
     async def run(self, job: Job) -> ActionResult:
         """If the caller is cancelled meanwhile, the result is recorded before that goes on."""
+        with traced("execute_tool", job.given.name if job.action else "unknown") as span:
+            if span:
+                span.describe(_attributes(job))
+            result = await self._run(job)
+            if span:
+                span.describe({"keptword.action.status": result.status.value})
+                if result.status is not Status.SUCCESS:
+                    span.fail(result.status.value)
+            return result
+
+    async def _run(self, job: Job) -> ActionResult:
         action, scope = job.action, job.scope
         arguments = self._bind(job)
         if isinstance(arguments, ActionResult):
@@ -169,7 +181,7 @@ class Runtime:
             started_at=attempt.started_at,
             ended_at=self._clock(),
             duration_ms=attempt.milliseconds,
-            executor="python",
+            executor=job.action.executor if job.action else IN_PROCESS,
             user_id=job.scope.user,
             conversation_id=job.scope.conversation,
             turn_id=job.scope.turn_id,
@@ -185,3 +197,15 @@ class Runtime:
                 write(connection)
             ledger.add_result(connection, result)
         return result
+
+
+def _attributes(job: Job) -> Attributes:
+    """A name that no action has is a model's own text, and stays out of the span."""
+    action = job.action
+    return {
+        "gen_ai.conversation.id": job.scope.conversation,
+        "gen_ai.tool.call.id": job.given.action_id,
+        "gen_ai.tool.name": action.name if action else None,
+        "gen_ai.tool.type": "function" if action is None or action.executor == IN_PROCESS else "extension",
+        "keptword.action.read_only": action.read_only if action else None,
+    }

@@ -3,6 +3,7 @@
 import copy
 import inspect
 import typing
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Annotated, Any
 
@@ -18,9 +19,33 @@ from keptword.models.validation import describe_problems, validate
 _CONFIG = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
 
 
-class Signature:
+class BaseSignature(ABC):
+    schema: dict[str, Any]
+    context_parameter: str | None = None
+
+    def bind(self, args: object) -> dict[str, Any]:
+        """The keyword arguments to call the function with. Raises ActionFailed."""
+        if not isinstance(args, dict):
+            raise ActionFailed("the arguments are not a JSON object", code="invalid_arguments")
+        # A strict schema has no optional fields, so null is how a model leaves an argument out.
+        required = self.schema.get("required", ())
+        given = {name: value for name, value in args.items() if value is not None or name in required}
+        return self._validated(copy.deepcopy(given))  # a copy, so that the record cannot be rewritten
+
+    def as_run(self, args: Any) -> Any:
+        """The arguments as the function gets them, defaults included, in JSON form."""
+        try:
+            bound = to_jsonable(self.bind(args))
+        except Exception:
+            return args
+        return {name: args[name] if args.get(name, ...) == value else value for name, value in bound.items()}
+
+    @abstractmethod
+    def _validated(self, given: dict[str, Any]) -> dict[str, Any]: ...
+
+
+class Signature(BaseSignature):
     def __init__(self, name: str, function: Callable[..., object]) -> None:
-        self.context_parameter: str | None = None
         self._names: list[str] = []
         fields: dict[str, Any] = {}
         try:
@@ -34,40 +59,23 @@ class Signature:
                     fields[f"field_{len(self._names)}"] = _field(parameter)
                     self._names.append(parameter.name)
             self._adapter = TypeAdapter(create_model(name, __config__=_CONFIG, **fields))
-            self.schema: dict[str, Any] = self._adapter.json_schema()
+            self.schema = self._adapter.json_schema()
         except (NameError, TypeError, PydanticUserError) as error:
             problem = str(error).partition(". ")[0].partition("\n")[0]
             raise InputError(f'the arguments of the action "{name}" cannot be described: {problem}') from None
 
-    def bind(self, args: object) -> dict[str, Any]:
-        """The keyword arguments to call the function with. Raises ActionFailed."""
-        if not isinstance(args, dict):
-            raise ActionFailed("the arguments are not a JSON object", code="invalid_arguments")
-        # A strict schema has no optional fields, so null is how a model leaves an argument out.
-        required = self.schema.get("required", ())
-        given = {name: value for name, value in args.items() if value is not None or name in required}
+    def _validated(self, given: dict[str, Any]) -> dict[str, Any]:
         try:
-            # A copy, so that the function cannot rewrite the record of what it was asked.
-            values = dict(
-                zip(self._names, vars(validate(self._adapter, copy.deepcopy(given))).values(), strict=True)
-            )
+            values = dict(zip(self._names, vars(validate(self._adapter, given)).values(), strict=True))
         except ValidationError as error:
-            raise _invalid(describe_problems(error)) from None
+            raise invalid_arguments(describe_problems(error)) from None
         for name, value in given.items():
             if isinstance(value, bool) and type(values[name]) in (int, float):
-                raise _invalid(f"{name}: Input should be a number")
+                raise invalid_arguments(f"{name}: Input should be a number")
         return values
 
-    def as_run(self, args: Any) -> Any:
-        """The arguments as the function gets them, defaults included, in JSON form."""
-        try:
-            bound = to_jsonable(self.bind(args))
-        except Exception:
-            return args
-        return {name: args[name] if args.get(name, ...) == value else value for name, value in bound.items()}
 
-
-def _invalid(problems: str) -> ActionFailed:
+def invalid_arguments(problems: str) -> ActionFailed:
     return ActionFailed(f"the arguments are not valid ({problems})", code="invalid_arguments")
 
 

@@ -16,6 +16,8 @@ from keptword.store.tables import model_calls
 
 ALERT_SHARE = 0.8
 
+_LISTED_AS = {"bedrock": "aws", "google-cloud": "google", "xai": "x-ai"}
+
 Period = Literal["daily", "monthly"]
 
 
@@ -108,7 +110,7 @@ def price_in_cents(profile: Profile, base_url: str | None, reply: Reply, at: dat
         return (
             reply.tokens_input * profile.input_price + reply.tokens_output * profile.output_price
         ) / 10_000
-    if profile.provider != "openai":
+    if profile.provider in ("local", "ollama"):
         return None
     import genai_prices
 
@@ -116,12 +118,15 @@ def price_in_cents(profile: Profile, base_url: str | None, reply: Reply, at: dat
         input_tokens=reply.tokens_input,
         output_tokens=reply.tokens_output,
         cache_read_tokens=min(reply.tokens_cached or 0, reply.tokens_input),
+        cache_write_tokens=reply.tokens_newly_cached or 0,
     )
-    for provider_url in (base_url, None):  # a proxy's address says nothing, so fall back on the name alone
+    # A proxy's address says nothing, so fall back on the model's name alone.
+    sellers: list[dict[str, Any]] = [{"provider_api_url": base_url}, {}]
+    if profile.provider != "openai":
+        sellers = [{"provider_id": _LISTED_AS.get(profile.provider, profile.provider)}]
+    for seller in sellers:
         with suppress(LookupError, ValueError):
-            listed = genai_prices.calc_price(
-                usage, profile.name, provider_api_url=provider_url, genai_request_timestamp=at
-            )
+            listed = genai_prices.calc_price(usage, profile.name, genai_request_timestamp=at, **seller)
             return float(listed.total_price) * 100
     return None
 

@@ -8,7 +8,8 @@ from keptword.errors import ModelError
 from keptword.files import is_file
 from keptword.models.endpoint import UNUSABLE_NETWORK_SETTINGS, Endpoint
 from keptword.models.local.weights import DEFAULT_REPO, Weights
-from keptword.models.profiles import Profile
+from keptword.models.profiles import THROUGH_PYDANTIC_AI, Profile
+from keptword.models.pydantic_ai import PydanticAIModel
 
 _GIGABYTE = 10**9
 _ROOM_TO_CONVERT_DEFAULT = 5.3 * _GIGABYTE  # the checkpoint and its conversion, side by side
@@ -21,6 +22,9 @@ def diagnose(profile: Profile, environ: Mapping[str, str], cache: Path) -> str:
         return "no model; only slash commands work"
     if profile.provider == "local":
         return _local(Weights.named(profile.name, cache), cache)
+    if profile.provider in THROUGH_PYDANTIC_AI:
+        PydanticAIModel(profile, environ).build()
+        return "its packages and credentials are there; the provider was not asked"
     return _remote(profile, Endpoint.of(profile, environ))
 
 

@@ -45,17 +45,17 @@ class Endpoint:
     def headers(self) -> dict[str, str]:
         return {"Authorization": f"Bearer {self.key}"} if self.key else {}
 
+    @property
+    def is_openai(self) -> bool:
+        """OpenAI itself, not a server that speaks like it."""
+        return self.base_url == _OPENAI
+
     def check(self) -> None:
-        if not _is_web_address(self.base_url):
-            address = self.without_secrets(self.base_url)
+        address = self.without_secrets(self.base_url)
+        if not is_web_address(self.base_url):
             raise ModelError(f'"{address}" is not a base URL. Write it like http://127.0.0.1:8080/v1')
-        if self.needs_key and not self.key:
-            address = self.without_secrets(self.base_url)
-            raise ModelError(f"there is no key for {address}. Set one with: export {self.key_variable}=...")
-        if not (self.key.isascii() and self.key.isprintable()):
-            raise ModelError(
-                f"the key in {self.key_variable} holds a character that no key has. Copy it again."
-            )
+        if self.needs_key or self.key:
+            check_key(self.key, self.key_variable, needed_for=address)
 
     def unreachable(self, cause: Exception) -> str:
         fix = (
@@ -70,8 +70,19 @@ class Endpoint:
         )
 
     def without_secrets(self, text: str) -> str:
-        text = re.sub(r"(?<=//)[^/@\s]+@", "", text)
-        return re.sub(rf"(?<!\w){re.escape(self.key)}(?!\w)", "[key]", text) if self.key else text
+        return without_secrets(text, self.key)
+
+
+def check_key(key: str, variable: str, *, needed_for: str) -> None:
+    if not key:
+        raise ModelError(f"there is no key for {needed_for}. Set one with: export {variable}=...")
+    if not (key.isascii() and key.isprintable()):
+        raise ModelError(f"the key in {variable} holds a character that no key has. Copy it again.")
+
+
+def without_secrets(text: str, key: str) -> str:
+    text = re.sub(r"(?<=//)[^/@\s]+@", "", text)
+    return re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", "[key]", text) if key else text
 
 
 def _ollama_url(host: str) -> str:
@@ -81,7 +92,7 @@ def _ollama_url(host: str) -> str:
     return host.rstrip("/").removesuffix("/v1") + "/v1"
 
 
-def _is_web_address(url: str) -> bool:
+def is_web_address(url: str) -> bool:
     try:
         parts = urlsplit(url)
         return (

@@ -17,10 +17,19 @@ from keptword.models.meter import Meter, Tab
 from keptword.models.profiles import Profile
 from keptword.models.prompts import Exchange, fit_history
 from keptword.models.provider import Message, OnText, Reply, Request
-from keptword.models.reading import Incomplete, ProseStream, Unreadable, json_objects, plain_text
-from keptword.models.roster import Roster
+from keptword.models.reading import (
+    Incomplete,
+    ProseStream,
+    Unreadable,
+    json_objects,
+    plain_text,
+    shows_thinking,
+)
+from keptword.models.roster import Model, Roster
+from keptword.models.spans import call_attributes
 from keptword.models.validation import describe_problems, validate
 from keptword.store.tables import new_id
+from keptword.tracing import traced
 
 T = TypeVar("T")
 
@@ -53,6 +62,7 @@ _UNFRAMED = Framing()
 class Models:
     def __init__(self, roster: Roster, meter: Meter) -> None:
         self._roster, self._meter = roster, meter
+        self._thinkers: set[str] = set()  # the models that have been seen to think before they answer
 
     def profile_of(self, call: ModelCall[Any, Any]) -> Profile:
         return self._roster.assign(call).model.profile
@@ -92,6 +102,9 @@ class Models:
             try:
                 value = await self._send(call, preamble, messages, schema, tab, reply, read, sink)
                 return Answer(value, tab.records[-1].call_id, reply.cut_short)
+            except _ThoughtTooLong as cut:
+                if not cut.may_get_room:
+                    raise ModelError(str(cut)) from None
             except ContextOverflow as overflow:
                 if not may_shorten:
                     raise ContextOverflow(f"the prompt is too long for the model: {overflow}") from None
@@ -117,42 +130,62 @@ class Models:
         """One request, and one row in the log, however it ends."""
         assignment = self._roster.assign(call)
         model, profile = assignment.model, assignment.model.profile
-        request = Request(
-            call.name, preamble + messages, schema, assignment.temperature, assignment.max_tokens
-        )
+        has_room = profile.model in self._thinkers or profile.reasoning_effort not in (None, "none")
+        limit = assignment.max_tokens + (profile.reasoning_tokens if has_room else 0)
+        request = Request(call.name, preamble + messages, schema, assignment.temperature, limit)
         self._meter.admit(tab, profile)
         started_at, start, problem = self._meter.clock(), time.monotonic(), None
-        try:
-            await model.provider.prepare()
-            start = time.monotonic()
+        with traced("chat", profile.name or profile.model) as span:
             try:
-                async with asyncio.timeout(profile.deadline):
-                    await model.provider.complete(request, reply, on_text)
-            except TimeoutError:
-                raise ModelError(
-                    f"{profile.model} did not answer within {profile.deadline:g} s. "
-                    "A profile in keptword.toml can give it a longer deadline."
-                ) from None
-            return read(reply)
-        except BaseException as error:
-            problem = storable(str(error)) or type(error).__name__
-            raise
-        finally:
-            record = CallRecord(
-                call_id=new_id("call"),
-                user_id=tab.user,
-                served_id=tab.served_id,
-                name=call.name,
-                model_used=storable(reply.model or profile.name or profile.model),
-                started_at=started_at,
-                latency_ms=round((time.monotonic() - start) * 1000),
-                tokens_input=reply.tokens_input,
-                tokens_output=reply.tokens_output,
-                tokens_cached=reply.tokens_cached,
-                cost_cents=price_in_cents(profile, model.base_url, reply, started_at),
-                error=problem,
-            )
-            self._meter.record(tab, record, Transcript(preamble, messages, reply.text))
+                await model.provider.prepare()
+                start = time.monotonic()
+                await _complete_in_time(model, request, reply, on_text)
+                if reply.reasoned or shows_thinking(reply.text):
+                    self._thinkers.add(profile.model)
+                    if reply.cut_short and (schema is not None or not plain_text(reply.text)):
+                        raise _ThoughtTooLong(profile, limit, may_get_room=not has_room)
+                return read(reply)
+            except BaseException as error:
+                problem = storable(str(error)) or type(error).__name__
+                raise
+            finally:
+                record = CallRecord(
+                    call_id=new_id("call"),
+                    user_id=tab.user,
+                    served_id=tab.served_id,
+                    name=call.name,
+                    model_used=storable(reply.model or profile.name or profile.model),
+                    started_at=started_at,
+                    latency_ms=round((time.monotonic() - start) * 1000),
+                    tokens_input=reply.tokens_input,
+                    tokens_output=reply.tokens_output,
+                    tokens_cached=reply.tokens_cached,
+                    cost_cents=price_in_cents(profile, model.base_url, reply, started_at),
+                    error=problem,
+                )
+                self._meter.record(tab, record, Transcript(preamble, messages, reply.text))
+                if span:
+                    span.describe(call_attributes(model, request, reply, record))
+
+
+class _ThoughtTooLong(ModelError):
+    def __init__(self, profile: Profile, limit: int, *, may_get_room: bool) -> None:
+        super().__init__(
+            f"{profile.model} used up its {limit:,} tokens in thinking, and its reply is incomplete. "
+            "A profile in keptword.toml can give it more reasoning_tokens, or a lower reasoning_effort."
+        )
+        self.may_get_room = may_get_room and profile.reasoning_tokens > 0
+
+
+async def _complete_in_time(model: Model, request: Request, reply: Reply, on_text: OnText | None) -> None:
+    try:
+        async with asyncio.timeout(model.profile.deadline):
+            await model.provider.complete(request, reply, on_text)
+    except TimeoutError:
+        raise ModelError(
+            f"{model.profile.model} did not answer within {model.profile.deadline:g} s. "
+            "A profile in keptword.toml can give it a longer deadline."
+        ) from None
 
 
 def _reader(call: ModelCall[Any, T], on_text: OnText | None) -> tuple[Callable[[Reply], T], OnText | None]:

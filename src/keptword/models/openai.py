@@ -2,8 +2,6 @@
 
 import asyncio
 import json
-import random
-import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -13,19 +11,15 @@ from typing import Any, Literal
 import httpx2
 
 from keptword.errors import ContextOverflow, ModelError
-from keptword.jsonable import compact_json
-from keptword.models.chat_format import absorb, error_from, error_text
+from keptword.models.chat_format import FORMAT_REFUSED, absorb, error_from, error_text, with_schema_in_prompt
 from keptword.models.endpoint import UNUSABLE_NETWORK_SETTINGS, Endpoint
 from keptword.models.profiles import Profile
-from keptword.models.provider import Message, OnText, Reply, Request
+from keptword.models.provider import OnText, Reply, Request
+from keptword.models.retrying import Transient, with_retries
 from keptword.models.strict import strict_schema, without_patterns
 
-_FIRST_BACKOFF = 0.5
 _CONNECT_SECONDS = 10
 _LONGEST_QUOTE = 400
-_FORMAT_REFUSED = re.compile(
-    r"response_format|json_schema|json_object|schema|grammar|json mode", re.IGNORECASE
-)
 
 
 @dataclass(frozen=True)
@@ -33,7 +27,7 @@ class _Dialect:
     """What this server has been found to accept."""
 
     format: Literal["json_schema", "json_object", "prompt"] = "json_schema"
-    limit_key: str = "max_tokens"
+    limit_key: Literal["max_tokens", "max_completion_tokens"] | None = "max_tokens"
     temperature: bool = True
     stream_usage: bool = True
 
@@ -45,24 +39,17 @@ class _Dialect:
             return replace(self, temperature=False)
         if "stream_options" in complaint and "stream_options" in body:
             return replace(self, stream_usage=False)
-        if _FORMAT_REFUSED.search(complaint) and "response_format" in body:
+        if FORMAT_REFUSED.search(complaint) and "response_format" in body:
             return replace(self, format="json_object" if self.format == "json_schema" else "prompt")
         return self
-
-
-class _Transient(ModelError):
-    """A fault that may pass."""
-
-    def __init__(self, message: str, retry_after: float | None = None) -> None:
-        super().__init__(message)
-        self.retry_after = retry_after
 
 
 class OpenAICompatible:
     def __init__(self, profile: Profile, endpoint: Endpoint) -> None:
         self._profile = profile
         self._endpoint = endpoint
-        self._dialect = _Dialect()
+        # OpenAI has deprecated max_tokens, which is the only name that Ollama and DeepSeek read.
+        self._dialect = _Dialect(limit_key="max_completion_tokens" if endpoint.is_openai else "max_tokens")
         self._clients: dict[asyncio.AbstractEventLoop, httpx2.AsyncClient] = {}
 
     async def prepare(self) -> None:
@@ -73,34 +60,32 @@ class OpenAICompatible:
             await client.aclose()
 
     async def complete(self, request: Request, reply: Reply, on_text: OnText | None) -> None:
-        give_up = time.monotonic() + self._profile.deadline
-        for attempt in range(self._profile.retries + 1):
-            try:
-                return await self._negotiate(request, reply, on_text)
-            except _Transient as fault:
-                backoff = _FIRST_BACKOFF * 2**attempt * random.uniform(0.75, 1.25)
-                pause = backoff if fault.retry_after is None else fault.retry_after
-                already_streamed = on_text is not None and reply.text
-                if attempt == self._profile.retries or already_streamed or time.monotonic() + pause > give_up:
-                    raise ModelError(self._endpoint.without_secrets(str(fault))) from None
-                reply.text = ""
-                await asyncio.sleep(pause)
-            except ModelError as error:
-                raise type(error)(self._endpoint.without_secrets(str(error))) from None
-        return None
+        try:
+            await with_retries(
+                lambda: self._negotiate(request, reply, on_text),
+                self._profile,
+                reply,
+                streaming=bool(on_text),
+            )
+        except ModelError as error:
+            raise type(error)(self._endpoint.without_secrets(str(error))) from None
 
     async def _negotiate(self, request: Request, reply: Reply, on_text: OnText | None) -> None:
         """Send the request, in plainer forms for as long as the server names a feature that it lacks."""
         dialect = self._dialect
         while True:
             body = self._body(request, dialect, stream=on_text is not None)
-            refusal = await self._send(body, reply, on_text)
+            refusal = await self._send(body | self._profile.extra_body, reply, on_text)
             if refusal is None:
                 self._dialect = dialect
                 return
             complaint = _complaint(refusal)
             if isinstance(overflow := error_from(complaint), ContextOverflow):
-                raise overflow
+                if not (dialect.limit_key and request.max_tokens > self._profile.reasoning_tokens > 0):
+                    raise overflow
+                # vLLM counts the room to think against its context. With no limit, it gives what is left.
+                dialect = replace(dialect, limit_key=None)
+                continue
             plainer = dialect.after_refusal(complaint, body)
             if plainer == dialect or refusal.status_code not in (400, 415, 422, 500, 501):
                 raise self._explain(refusal, complaint)
@@ -108,7 +93,10 @@ class OpenAICompatible:
 
     def _body(self, request: Request, dialect: _Dialect, *, stream: bool) -> dict[str, Any]:
         body: dict[str, Any] = {"model": self._profile.name, "messages": request.messages}
-        body[dialect.limit_key] = request.max_tokens
+        if dialect.limit_key:
+            body[dialect.limit_key] = request.max_tokens
+        if self._profile.reasoning_effort:
+            body["reasoning_effort"] = self._profile.reasoning_effort
         if dialect.temperature:
             body["temperature"] = request.temperature
         if stream:
@@ -122,7 +110,7 @@ class OpenAICompatible:
             schema = strict or without_patterns(request.schema)
             named = {"name": request.name, "strict": strict is not None, "schema": schema}
             return body | {"response_format": {"type": "json_schema", "json_schema": named}}
-        body["messages"] = _with_schema(request.messages, request.schema)
+        body["messages"] = with_schema_in_prompt(request.messages, request.schema)
         return body | (
             {"response_format": {"type": "json_object"}} if dialect.format == "json_object" else {}
         )
@@ -139,9 +127,9 @@ class OpenAICompatible:
                     return None
                 await response.aread()
         except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
-            raise _Transient(self._endpoint.unreachable(error)) from None
+            raise Transient(self._endpoint.unreachable(error)) from None
         except httpx2.HTTPError as error:
-            raise _Transient(f"the connection to {url} broke: {error or type(error).__name__}") from None
+            raise Transient(f"the connection to {url} broke: {error or type(error).__name__}") from None
         if not response.is_success:
             return response
         if not absorb(_parse(response.content), reply, on_text):
@@ -152,8 +140,10 @@ class OpenAICompatible:
         status, endpoint = response.status_code, self._endpoint
         complaint = endpoint.without_secrets(complaint)[:_LONGEST_QUOTE].rstrip(". ")
         said = f"{endpoint.base_url} answered {status}: {complaint}."
+        if status == 402 or "insufficient_quota" in response.text:  # a 429, but waiting will not mend it
+            return ModelError(f"{said} Check the account's credit and limits.")
         if status == 429 or status >= 500:
-            return _Transient(f"{said} Try again later.", _retry_after(response))
+            return Transient(f"{said} Try again later.", _retry_after(response))
         if status in (401, 403):
             return ModelError(f"{said} Check the key in {endpoint.key_variable}.")
         if status == 404 and self._profile.provider == "ollama":
@@ -189,7 +179,7 @@ async def _read_stream(response: httpx2.Response, reply: Reply, on_text: OnText 
             if line.startswith(b"data:") and (payload := line[5:].strip()):
                 ended = payload == b"[DONE]" or absorb(_parse(payload), reply, on_text) or ended
     if not ended:
-        raise _Transient("the stream stopped before the reply had ended")
+        raise Transient("the stream stopped before the reply had ended")
 
 
 def _parse(payload: bytes) -> Any:
@@ -207,15 +197,11 @@ def _complaint(response: httpx2.Response) -> str:
 
 
 def _retry_after(response: httpx2.Response) -> float | None:
+    with suppress(ValueError):
+        return max(0.0, float(response.headers.get("retry-after-ms", "")) / 1000)
     header = response.headers.get("retry-after", "")
     with suppress(ValueError):
         return max(0.0, float(header))
     with suppress(ValueError):
         return max(0.0, parsedate_to_datetime(header).timestamp() - time.time())
     return None
-
-
-def _with_schema(messages: list[Message], schema: dict[str, Any]) -> list[Message]:
-    first, *rest = messages
-    rule = f"Reply with one JSON object that fits this JSON Schema: {compact_json(schema)}"
-    return [Message(role=first["role"], content=f"{first['content']}\n\n{rule}"), *rest]

@@ -1,7 +1,7 @@
 """Model names, and the profiles that say how to reach a model and how far to trust it."""
 
 from collections.abc import Mapping
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
@@ -9,7 +9,18 @@ from keptword.errors import InputError, did_you_mean
 
 Temperature = Annotated[float, Field(ge=0, le=2)]
 
-_NAMES = "local, local:PATH, local:REPO, openai:NAME, ollama:NAME, none, or a profile in keptword.toml"
+OPENAI_COMPATIBLE = ("openai", "ollama")
+THROUGH_PYDANTIC_AI = (
+    *("anthropic", "google", "google-cloud", "bedrock", "azure"),
+    *("cohere", "deepseek", "groq", "mistral", "openrouter", "xai"),
+)
+
+_REMOTE = (*OPENAI_COMPATIBLE, *THROUGH_PYDANTIC_AI)
+_NAMES = (
+    "local, local:PATH, local:REPO, openai:NAME, ollama:NAME, anthropic:NAME, google:NAME, none, "
+    "or a profile in keptword.toml"
+)
+_ALSO_KNOWN_AS = {"claude": "anthropic", "gemini": "google", "google-gla": "google", "vllm": "openai"}
 # The local model is slow, small and free.
 _LOCAL_DEFAULTS = {
     "deadline": 300.0,
@@ -36,6 +47,11 @@ class Profile(Table):
     deadline: float = Field(default=60.0, gt=0)
     """Seconds for one call, its retries included."""
     retries: NonNegativeInt = 2
+    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] | None = None
+    reasoning_tokens: NonNegativeInt = 8000
+    """Added to a call's token limit, for a model that thinks before it answers."""
+    extra_body: dict[str, Any] = Field(default_factory=dict)
+    """Fields that only this server knows, added to each request."""
     history_tokens: NonNegativeInt = 2000
     output_characters: PositiveInt = 8000
     """How much of one action's output the model is shown."""
@@ -69,11 +85,11 @@ def find_profile(name: str, profiles: Mapping[str, Profile]) -> Profile:
     if profile.provider == "local":
         unset = {key: value for key, value in _LOCAL_DEFAULTS.items() if key not in profile.model_fields_set}
         return profile.model_copy(update=unset)
-    if profile.model == "none" or (profile.provider in ("openai", "ollama") and profile.name):
+    if profile.model == "none" or (profile.provider in _REMOTE and profile.name):
         return profile
     near = [*profiles, "local", "none"]
     hint = did_you_mean(profile.model, near)
     if profile.name:
-        provider = did_you_mean(profile.provider, ("openai", "ollama", "local"))
+        provider = did_you_mean(_ALSO_KNOWN_AS.get(profile.provider, profile.provider), (*_REMOTE, "local"))
         hint = provider.replace('"?', f':{profile.name}"?')
     raise InputError(f'unknown model "{profile.model}".{hint} A model is {_NAMES}.')

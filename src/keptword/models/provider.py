@@ -35,6 +35,10 @@ class Reply:
     tokens_input: int | None = None
     tokens_output: int | None = None
     tokens_cached: int | None = None
+    tokens_newly_cached: int | None = None
+    """Written to the provider's cache, which some charge more for."""
+    reasoned: bool = False
+    """The model thought before it answered, out of the same tokens."""
 
 
 OnText = Callable[[str], None]

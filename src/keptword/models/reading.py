@@ -12,10 +12,12 @@ _TOKEN = re.compile(
 )
 _OPENING = re.compile(r'\{\s*(?:["}/]|\Z)')
 _THINKING = re.compile(r"\s*<(think|thinking)>")
+# Some chat templates open the block themselves, so that the reply holds only its end.
+_UNOPENED_THINKING = re.compile(r"\A(?:(?!<think>).)*?^</think>$", re.DOTALL | re.MULTILINE)
 _ENVELOPE_KEYS = ("assistant_text", "text", "reply", "response", "content", "message", "narration", "answer")
 # Where prose gives way to something that is not for the user's eyes.
-_MACHINERY = re.compile(r'<think|<tool_call|```|(?:\[\s*)?\{\s*(?:["}/]|\Z)')
-_MAYBE_MACHINERY = re.compile(r"(?:<[a-z_]{0,9}|`{1,2}|\[\s*)\Z")
+_MACHINERY = re.compile(r'</?think|<tool_call|```|(?:\[\s*)?\{\s*(?:["}/]|\Z)')
+_MAYBE_MACHINERY = re.compile(r"(?:</?[a-z_]{0,9}|`{1,2}|\[\s*)\Z")
 _NOT_PROSE = re.compile(
     r"(?P<hidden><(?P<tag>think|thinking|tool_call)>.*?(?:</(?P=tag)>|\Z))"
     r'|(?P<fence>```(?:json)?\s*)?(?P<json>(?:\[\s*)?\{\s*(?:["}/]|\Z))',
@@ -60,7 +62,7 @@ def json_arguments(text: str) -> Any:
 
 def plain_text(text: str) -> str:
     """The words of a reply that should be prose, without thinking, tool calls or a JSON envelope."""
-    pieces, position = [], 0
+    text, pieces, position = _UNOPENED_THINKING.sub("", text), [], 0
     while found := _NOT_PROSE.search(text, position):
         pieces.append(text[position : found.start()])
         position = found.end()
@@ -101,13 +103,19 @@ class ProseStream:
 
     def finish(self) -> str:
         whole = plain_text(self._text)
-        return whole[len(self._released) :] if whole.startswith(self._released) else ""
+        if whole.startswith(self._released):
+            return whole[len(self._released) :]
+        return whole if _UNOPENED_THINKING.match(self._text) else ""
+
+
+def shows_thinking(text: str) -> bool:
+    return bool(_THINKING.match(text) or _UNOPENED_THINKING.match(text))
 
 
 def _after_thinking(text: str) -> str:
     """Only a leading block counts: the same tag further on may be inside a string."""
     if not (tag := _THINKING.match(text)):
-        return text
+        return text if _OPENING.match(text.lstrip()) else _UNOPENED_THINKING.sub("", text)
     _, closed, answer = text.partition(f"</{tag[1]}>")
     if not closed:
         raise Incomplete

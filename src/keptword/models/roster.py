@@ -8,7 +8,7 @@ from typing import Any
 from keptword.errors import InputError, ModelError
 from keptword.models.calls import ModelCall
 from keptword.models.endpoint import Endpoint
-from keptword.models.profiles import CallSettings, Profile, find_profile
+from keptword.models.profiles import THROUGH_PYDANTIC_AI, CallSettings, Profile, find_profile
 from keptword.models.provider import OnText, Provider, Reply, Request
 
 ModelChoice = str | Provider
@@ -84,6 +84,10 @@ class Roster:
             from keptword.models.local.weights import Weights
 
             return Model(profile, LocalModel(Weights.named(profile.name, self._cache)))
+        if profile.provider in THROUGH_PYDANTIC_AI:
+            from keptword.models.pydantic_ai import PydanticAIModel
+
+            return Model(profile, PydanticAIModel(profile, self._environ), profile.base_url)
         from keptword.models.openai import OpenAICompatible
 
         endpoint = Endpoint.of(profile, self._environ)

@@ -4,7 +4,11 @@ from typing import Any
 
 # Left out of what is sent. Replies are validated against the full type anyway.
 _DROPPED = frozenset(
-    {"title", "default", "examples", "discriminator", "uniqueItems", "minLength", "maxLength", "pattern"}
+    {
+        *("title", "default", "examples", "discriminator", "deprecated", "readOnly", "writeOnly"),
+        *("uniqueItems", "minLength", "maxLength", "pattern", "minProperties", "maxProperties"),
+        *("contains", "contentEncoding", "contentMediaType", "dependentRequired"),
+    }
 )
 _UNSUPPORTED = frozenset({"allOf", "not", "if", "patternProperties", "prefixItems", "propertyNames"})
 _FORMATS = frozenset({"date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"})
@@ -44,9 +48,10 @@ def _strict(node: Any) -> dict[str, Any]:
         strict["anyOf"] = [_strict(option) for option in strict["anyOf"]]
     if "$defs" in strict:
         strict["$defs"] = {name: _strict(definition) for name, definition in strict["$defs"].items()}
-    if strict.get("type") == "array":
+    types = strict["type"] if isinstance(strict.get("type"), list) else [strict.get("type")]
+    if "array" in types:
         strict["items"] = _strict(strict.get("items"))
-    if strict.get("type") == "object":
+    if "object" in types:
         if "properties" not in strict or strict.get("additionalProperties"):  # a free-form mapping
             raise _NoStrictForm
         required = strict.get("required", ())

@@ -1,0 +1,49 @@
+"""What a span says of a model call."""
+
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+from keptword.models.log import CallRecord
+from keptword.models.provider import Reply, Request
+from keptword.models.roster import Model
+from keptword.tracing import Attributes
+
+# Where the conventions have another name for a provider than ours.
+_PROVIDER_NAMES = {
+    "azure": "azure.ai.openai",
+    "bedrock": "aws.bedrock",
+    "google": "gcp.gemini",
+    "google-cloud": "gcp.vertex_ai",
+    "mistral": "mistral_ai",
+    "xai": "x_ai",
+}
+
+
+def call_attributes(model: Model, request: Request, reply: Reply, record: CallRecord) -> Attributes:
+    profile = model.profile
+    finish_reason = "length" if reply.cut_short else None if record.error else "stop"
+    return {
+        **_server(model.base_url),
+        "gen_ai.provider.name": _PROVIDER_NAMES.get(profile.provider, profile.provider),
+        "gen_ai.prompt.name": request.name,
+        "gen_ai.output.type": "text" if request.schema is None else "json",
+        "gen_ai.request.model": profile.name or profile.model,
+        "gen_ai.request.temperature": request.temperature,
+        "gen_ai.request.max_tokens": request.max_tokens,
+        "gen_ai.response.model": reply.model,
+        "gen_ai.response.finish_reasons": [finish_reason] if finish_reason else None,
+        "gen_ai.usage.input_tokens": reply.tokens_input,
+        "gen_ai.usage.output_tokens": reply.tokens_output,
+        "gen_ai.usage.cache_read.input_tokens": reply.tokens_cached,
+        "gen_ai.usage.cache_creation.input_tokens": reply.tokens_newly_cached,
+        "keptword.call.id": record.call_id,
+        "keptword.call.cost_cents": record.cost_cents,
+    }
+
+
+def _server(base_url: str | None) -> Attributes:
+    with suppress(ValueError):  # the call itself reports an address that is none
+        if base_url and (address := urlsplit(base_url)).hostname:
+            usual_port = 443 if address.scheme == "https" else 80
+            return {"server.address": address.hostname, "server.port": address.port or usual_port}
+    return {}

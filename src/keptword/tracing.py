@@ -1,0 +1,64 @@
+"""OpenTelemetry spans, named by the GenAI conventions. They hold no prompt, argument or error text."""
+
+import os
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from opentelemetry import trace
+
+Operation = Literal["invoke_agent", "execute_tool", "chat"]
+Attributes = Mapping[str, str | bool | int | float | Sequence[str] | None]
+
+
+class Span:
+    def __init__(self, span: "trace.Span") -> None:
+        self._span = span
+
+    def describe(self, attributes: Attributes) -> None:
+        """What is not known is left out."""
+        self._span.set_attributes({key: value for key, value in attributes.items() if value is not None})
+
+    def fail(self, error_type: str) -> None:
+        from opentelemetry.trace import StatusCode
+
+        self._span.set_attribute("error.type", error_type)
+        self._span.set_status(StatusCode.ERROR)
+
+
+@contextmanager
+def traced(operation: Operation, subject: str) -> Iterator[Span | None]:
+    """The span of the block, or None if nobody would receive it."""
+    tracer = _tracer()
+    if tracer is None:
+        yield None
+        return
+    from opentelemetry.trace import SpanKind
+
+    with tracer.start_as_current_span(
+        f"{operation} {subject}",
+        kind=SpanKind.CLIENT if operation == "chat" else SpanKind.INTERNAL,
+        attributes={"gen_ai.operation.name": operation},
+        record_exception=False,  # its text may hold secrets
+        set_status_on_exception=False,
+    ) as current:
+        span = Span(current)
+        try:
+            yield span
+        except BaseException as error:
+            span.fail(type(error).__name__)
+            raise
+
+
+def _tracer() -> "trace.Tracer | None":
+    # Whoever sets up a provider imports the API first, so until then it need not be loaded.
+    if "opentelemetry.trace" not in sys.modules and "OTEL_PYTHON_TRACER_PROVIDER" not in os.environ:
+        return None
+    from opentelemetry import trace
+
+    provider = trace.get_tracer_provider()
+    if isinstance(provider, trace.ProxyTracerProvider | trace.NoOpTracerProvider):
+        return None
+    return provider.get_tracer("keptword")
