@@ -87,8 +87,9 @@ def _load(weights: Weights) -> None:
         params.n_ctx = CONTEXT_TOKENS
         params.n_batch = _BATCH_TOKENS
         params.cache_ram_mib = _PREFIX_CACHE_MB
-        # After a prompt of 700 tokens, this generates 1.6 times as fast as the default of 16 bits.
-        params.cache_type_k = params.cache_type_v = xllamacpp.ggml_type.GGML_TYPE_Q8_0
+        # On a CPU and after a long prompt, these two generate 1.6 times as fast as the defaults.
+        params.cache_type_k = xllamacpp.ggml_type.GGML_TYPE_Q8_0
+        params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
         params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _cores()
         params.verbosity = -1
         # It always listens on a loopback port. A key that nobody knows shuts that door.
