@@ -34,3 +34,11 @@ def test_an_insight_that_was_retired_or_has_lapsed_is_not_brought_up(life, todos
     life.clock.advance(days=1)
     book = todos.playbook()
     assert (book.recent_insights, book.suggestions) == ((), ())
+
+
+def test_smaller_steps_are_explained_when_long_tasks_go_by_the_name_of_their_context(life, todos):
+    life.close("done", 5, effort="15min", context="phone")
+    life.close("skip", 3, effort="60min", context="desk")
+    (suggestion,) = todos.playbook().suggestions
+    assert (suggestion.pattern, suggestion.text[:21]) == ("desk_avoidance", "Spend just 15 minutes")
+    assert suggestion.why.endswith("you finished 0%. Most of the undone ones were long.")

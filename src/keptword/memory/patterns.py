@@ -61,16 +61,19 @@ class AvoidanceInsight(Record):
         return say("and").join(kinds)
 
     def describe(self, language: str) -> str:
-        """One sentence to the person, in "en" or "zh". It gives the facts, and guesses at no cause."""
+        """What to tell the person, in "en" or "zh". It gives the facts, and guesses at no cause."""
         told = "disengaged" if self.dimension == "everything" else "streak" if self.streak_only else "rate"
         say, weeks = phrases(language), self.sample_period_weeks
-        return say(
+        facts = say(
             told,
             subject=self.subject(language),
             count=self.sample_count,
             rate=self.completion_rate,
             period=say("one_week") if weeks == 1 else say("weeks", weeks=weeks),
         )
+        # Merged under another name, it would otherwise never tell why smaller steps are offered.
+        hides_length = self.is_about_long_tasks and self.dimension != "effort"
+        return say("mostly_long", facts=facts) if hides_length else facts
 
 
 def live_patterns(connection: Connection, user: str) -> list[AvoidanceInsight]:
