@@ -60,6 +60,9 @@ def test_a_claim_with_no_action_behind_it_is_not_shown(say, claim):
         ("no_time", "no_time"),
         ("waiting for Bo", "blocked"),
         ("没时间", "no_time"),
+        ("I don't have time any more", "no_time"),
+        ("no need to explain, too tired", "no_energy"),
+        ("太困难了", "too_big"),
         ("meh", "other"),
     ],
 )
@@ -145,7 +148,7 @@ def test_a_small_model_cannot_put_a_real_title_in_place_of_what_was_said(say_to_
 
 
 def test_what_a_small_model_copies_from_its_examples_is_not_recorded(say_to_small_model, todos):
-    say_to_small_model("I did the walk", call("complete_todo", item="walk", partial=True))
+    say_to_small_model("I did the walk to my apartment", call("complete_todo", item="walk", partial=True))
     say_to_small_model("Skip the bank", call("skip_todo", item="bank", reason="too tired"))
     assert [(item.feedback_status, item.blocking_reason) for item in todos.items("all")] == [
         ("done", None),

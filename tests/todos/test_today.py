@@ -111,6 +111,12 @@ def test_a_snoozed_item_is_out_of_sight_and_comes_back_before_it_can_expire(life
     assert listed(todos) == {1: "Walk"}
 
 
+def test_starting_a_snoozed_item_lets_it_expire_as_any_other(life, todos):
+    item = todos.start(todos.snooze(todos.add("Walk"), days=20))
+    life.clock.advance(days=9)
+    assert todos.item(item.id).status == "expired"
+
+
 def test_a_snooze_can_be_undone_and_cannot_end_in_the_past(todos):
     todos.undo(todos.snooze(todos.add("Walk"), days=30))
     with pytest.raises(InputError, match="Today is 2027-01-04"):

@@ -98,8 +98,7 @@ def undo_todo(wiring: Wiring, run: Context, item_id: str) -> ActionItem:
     """Takes back a closing, a start or a snooze."""
     person, item = _load(wiring, run, item_id)
     if item.is_snoozed(person.now):
-        ends_at = scope_end(item.suggested_time_scope, person)
-        return _stage(wiring, run, person, touch(item, person.now, snoozed_until=None, scope_ends_at=ends_at))
+        return _stage(wiring, run, person, touch(item, person.now, **_awake(item, person)))
     if not may_become(item, "todo"):
         raise person.refusal("nothing_to_undo", title=item.title)
     return _stage(wiring, run, person, move(item, "todo", person.now))
@@ -169,13 +168,21 @@ def day_ahead(person: Person, days: int | None, until: date | None) -> date | No
 
 def _move(wiring: Wiring, run: Context, item_id: str, status: ItemStatus, report: Report) -> ActionItem:
     person, item = _load(wiring, run, item_id)
+    awake = _awake(item, person)
     if item.status == status == "doing":  # taking it up again is a touch, and wakes it
-        return _stage(wiring, run, person, touch(item, person.now, snoozed_until=None))
+        return _stage(wiring, run, person, touch(item, person.now, **awake))
     if item.status == status:
         return item
     if not may_become(item, status):
         _require_open(person, item)
-    return _stage(wiring, run, person, move(item, status, person.now, report))
+    return _stage(wiring, run, person, move(item, status, person.now, report, **awake))
+
+
+def _awake(item: ActionItem, person: Person) -> dict[str, Any]:
+    """A snooze put off the end of the item's scope, so waking it early brings that back."""
+    if not item.is_snoozed(person.now):
+        return {"snoozed_until": None}
+    return {"snoozed_until": None, "scope_ends_at": scope_end(item.suggested_time_scope, person)}
 
 
 def _load(wiring: Wiring, run: Context, item_id: str) -> tuple[Person, ActionItem]:

@@ -56,7 +56,9 @@ def may_become(item: ActionItem, status: ItemStatus) -> bool:
     return status in _MAY_BECOME[item.status]
 
 
-def move(item: ActionItem, status: ItemStatus, at: datetime, report: Report = _NOTHING_ADDED) -> Change:
+def move(
+    item: ActionItem, status: ItemStatus, at: datetime, report: Report = _NOTHING_ADDED, **fields: Any
+) -> Change:
     assert may_become(item, status), f"{item.status} cannot become {status}"
     feedback = None if status in ("todo", "doing") else _feedback(item, status, at, report)
     by_person = {} if status == "expired" else {"touched_at": at, "shown": True}
@@ -64,7 +66,6 @@ def move(item: ActionItem, status: ItemStatus, at: datetime, report: Report = _N
         item,
         at,
         status=status,
-        snoozed_until=None,
         completed_at=at if status == "done" else None,
         expired_at=at if status == "expired" else None,
         feedback_status=feedback and feedback.status,
@@ -72,7 +73,7 @@ def move(item: ActionItem, status: ItemStatus, at: datetime, report: Report = _N
         feedback_note=feedback and feedback.note,
         actual_effort_minutes=feedback and feedback.actual_effort_minutes,
         blocking_reason=feedback and feedback.blocking_reason,
-        **by_person,
+        **{"snoozed_until": None} | by_person | fields,
     )
     return Change(item, after, _event(item, after), feedback)
 

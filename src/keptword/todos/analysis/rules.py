@@ -37,7 +37,7 @@ def absence(recent: Outcomes, limits: AvoidanceSettings) -> Finding | None:
     """Nothing at all was done, across two contexts or more."""
     last_done = max((outcome.closed_at for outcome in recent if outcome.credit), default=None)
     since = [outcome for outcome in recent if last_done is None or outcome.offered_at > last_done]
-    if len(since) < limits.streak_items or len({outcome.kinds["context"] for outcome in since}) < 2:
+    if len(since) < limits.streak_items or len(by_kind(since, "context")) < 2:
         return None
     offers = [outcome.offered_at for outcome in since]
     has_lasted = max(offers) - min(offers) >= timedelta(days=limits.absence_days)

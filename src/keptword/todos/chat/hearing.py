@@ -12,15 +12,17 @@ from keptword.turns.plan import PLAN
 from keptword.turns.records import Conversation
 from keptword.wiring import Wiring
 
+# The last two take a skip out of the statistics, so they are tried last.
 _REASONS: dict[BlockingReason, str] = {
-    "not_relevant": r"relevant|no longer|any ?more|(?:no|not|n.?t) need|cancell?ed|不需要|不用了|没必要",
-    "blocked": r"block|wait(?:ing| for)|closed|broken|\brain|can.?t (?:reach|get)|在等|卡住|关门|坏了|下雨",
-    "too_big": r"too (?:big|long|hard|much|difficult)|overwhelm|太[大难长多]",
-    "no_energy": r"energy|tired|exhaust|sick|\bill\b|drained|累|没精|没力|困|病",
+    "too_big": r"too (?:big|long|hard|much|difficult)|overwhelm|太[大难长多]|困难",
+    "no_energy": r"energy|\btired|exhaust|\bsick|\bill\b|drained|累|没精|没力|困|病",
     "no_time": r"\btime\b|busy|\blate\b|时间|忙|没空|来不及",
+    "not_relevant": r"relevant|no longer|(?:no|not|n.?t) need|cancell?ed|不需要|不用了|没必要",
+    "blocked": r"block|wait(?:ing| for)|closed|broken|\brain|can.?t (?:reach|get)|在等|卡住|关门|坏了|下雨",
 }
 _PARTLY = re.compile(
-    r"part|half(?! an? hour)|\bsome\b|\bbit\b|\bmost\b|一半|部分|一些|一点|没做完", re.IGNORECASE
+    r"\b(?:part(?:ly|ial\w*)?|half(?:way)?(?! an? hour)|some|bit|most(?:ly)?)\b|一半|部分|一些|一点|没做完",
+    re.IGNORECASE,
 )
 _OF_ANY_TASK = re.compile(r"\d+|\bmin(?:ute)?s?\b|\bhours?\b|分钟|小时|今天|\btoday\b", re.IGNORECASE)
 
