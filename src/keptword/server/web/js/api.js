@@ -1,0 +1,90 @@
+// Calls the HTTP API. Its address is relative, so the app works wherever it is mounted.
+
+import { preferences } from "./preferences.js";
+import { language, t } from "./words.js";
+
+export class ApiError extends Error {
+  constructor(status, detail) {
+    super(detail);
+    this.status = status;
+  }
+
+  /** The request may or may not have arrived. */
+  get isLostConnection() {
+    return this.status === 0;
+  }
+}
+
+/** A tag for paths, which escapes each id: path`todos/${id}/done`. */
+export function path(pieces, ...ids) {
+  return String.raw({ raw: pieces }, ...ids.map(encodeURIComponent));
+}
+
+export async function get(route, query = {}) {
+  const given = Object.entries(query).filter(([, value]) => value !== null && value !== undefined);
+  return json(await send(`${route}?${new URLSearchParams(given)}`));
+}
+
+export async function post(route, body = {}) {
+  return json(await send(route, body));
+}
+
+/** Hands each event to the handler of its name, and gives the data of the `last` one. */
+export async function stream(route, body, last, handlers) {
+  const response = await send(route, body, { Accept: "text/event-stream" });
+  for await (const { name, data } of events(response)) {
+    if (name === last) return data;
+    if (name === "error") throw new ApiError(data.status, data.detail);
+    handlers[name]?.(data);
+  }
+  lostConnection();
+}
+
+/** `crypto.randomUUID` is missing on a page that is served over plain HTTP. */
+export function randomHex(bytes) {
+  const numbers = crypto.getRandomValues(new Uint8Array(bytes));
+  return Array.from(numbers, (number) => number.toString(16).padStart(2, "0")).join("");
+}
+
+export function pause(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
+
+async function send(route, body, extraHeaders = {}) {
+  const headers = { "Accept-Language": language(), ...extraHeaders };
+  if (preferences.get("token")) headers.Authorization = `Bearer ${preferences.get("token")}`;
+  if (body) headers["Content-Type"] = "application/json";
+  const options = { method: body ? "POST" : "GET", headers, body: body && JSON.stringify(body) };
+  const response = await fetch(new URL(route, new URL("api/", document.baseURI)), options).catch(
+    lostConnection,
+  );
+  if (response.ok) return response;
+  const problem = await response
+    .json()
+    .catch(() => ({ detail: `${response.status} ${response.statusText}` }));
+  if (response.status === 401) dispatchEvent(new Event("keptword:unauthorized"));
+  throw new ApiError(response.status, problem.detail);
+}
+
+async function* events(response) {
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let unread = "";
+  for (;;) {
+    const { value, done } = await reader.read().catch(lostConnection);
+    if (done) return;
+    const blocks = (unread + value).split("\n\n");
+    unread = blocks.pop();
+    for (const block of blocks) {
+      const name = block.match(/^event: (.*)$/m)?.[1];
+      if (name) yield { name, data: JSON.parse(block.match(/^data: (.*)$/m)[1]) };
+    }
+  }
+}
+
+function json(response) {
+  return response.json().catch(lostConnection);
+}
+
+function lostConnection() {
+  throw new ApiError(0, t("error.offline"));
+}

@@ -1,0 +1,283 @@
+// Chat: a conversation with the assistant, beside its world's map or today's list.
+
+import { get, path, pause, randomHex, stream } from "../api.js";
+import { fill, h } from "../dom.js";
+import { icon } from "../icons.js";
+import { badge, pagedList, pageHead } from "../parts/blocks.js";
+import { Composer, followEnd, scrollToEnd } from "../parts/composer.js";
+import { noteSpending } from "../parts/shell.js";
+import { empty, failed, load, notice } from "../parts/states.js";
+import { TurnView } from "../parts/turn.js";
+import { worldMap } from "../parts/world_map.js";
+import { moment, t } from "../words.js";
+
+const TURNS_AT_ONCE = 20;
+const RECONNECTIONS = 3;
+const POLL_MILLISECONDS = 1500;
+
+export async function chatPage({ about, rest: [named], signal }) {
+  const id = named || (await latestConversation(about)) || newConversation(about);
+  if (!named && !signal.aborted) history.replaceState(null, "", path`#/chat/${id}`);
+  return new Chat(about, id, signal).open();
+}
+
+class Chat {
+  #thread = h("div.thread", { role: "log", "aria-label": t("nav.chat") });
+  #earlier = h("div.more");
+  #panel = h("div.panel-body");
+  #waitingApprovals = new Set();
+  #asking = new Map(); // the views with approvals, which change as those are answered
+
+  constructor(about, id, signal) {
+    Object.assign(this, { about, id, signal });
+    const label = t(about.kind === "world" ? "chat.prompt_world" : "chat.prompt");
+    const onSend = (text) => this.#say(text);
+    this.composer = new Composer({ key: `chat:${id}`, label, limit: about.message_characters, onSend });
+  }
+
+  async open() {
+    const { about } = this;
+    await Promise.all([this.#reload(), this.#showPanel()]);
+    const title = t(about.kind === "world" ? "map.title" : "nav.today");
+    const isWide = matchMedia("(min-width: 1100px)").matches;
+    const page = h(
+      "div.page.talk",
+      pageHead(about.title ?? t("nav.chat"), null, conversationMenu(about, this.id), this.#newButton()),
+      about.kind !== "app" && h("details.panel", { open: isWide }, h("summary", title), this.#panel),
+      h("div.column", this.#earlier, this.#thread, this.composer.element),
+    );
+    page.addEventListener("shown", () => {
+      followEnd(this.#thread, this.signal);
+      this.composer.focus();
+    });
+    return page;
+  }
+
+  #newButton() {
+    const begin = () => (location.hash = path`#/chat/${newConversation(this.about)}`);
+    return h(
+      "button",
+      { onclick: begin },
+      icon("plus"),
+      t(this.about.kind === "world" ? "chat.new_game" : "chat.new"),
+    );
+  }
+
+  /** Shows the conversation as the server has it. */
+  async #reload() {
+    const [page, approvals] = await Promise.all([
+      this.#turns(null),
+      get("approvals", { conversation_id: this.id, limit: 200 }),
+    ]);
+    this.#waitingApprovals = new Set(approvals.items.map((call) => call.action_id));
+    this.#asking.clear();
+    const views = page.items.map((record, index) => this.#pastTurn(record, index === 0)).reverse();
+    fill(this.#thread, views.length ? views : this.#welcome());
+    this.#offerEarlier(page.next_cursor);
+    this.composer.isBusy = Boolean(page.items[0]?.running);
+    if (this.composer.isBusy) this.#awaitTurn(page.items[0].turn_id);
+  }
+
+  #turns(cursor) {
+    return get("chat/turns", { conversation_id: this.id, limit: TURNS_AT_ONCE, cursor });
+  }
+
+  #offerEarlier(cursor) {
+    const fetchEarlier = async () => {
+      fill(this.#earlier);
+      try {
+        const page = await this.#turns(cursor);
+        this.#thread.prepend(...page.items.map((record) => this.#pastTurn(record, false)).reverse());
+        this.#offerEarlier(page.next_cursor);
+      } catch (error) {
+        fill(this.#earlier, failed(error, fetchEarlier));
+      }
+    };
+    fill(this.#earlier, cursor && h("button", { onclick: fetchEarlier }, t("chat.earlier")));
+  }
+
+  #pastTurn({ user_input, request_id, running, turn }, isLatest) {
+    const view = new TurnView(user_input);
+    if (turn) this.#finish(view, turn);
+    else if (running && isLatest) view.begin(t("waiting.running"));
+    else {
+      // Never by itself: its actions may no longer be wanted.
+      const finish = () => this.#ask(view, user_input, request_id);
+      const button = isLatest && request_id && h("button", { onclick: finish }, t("chat.finish"));
+      view.stop(notice("warn", t("chat.interrupted"), button));
+    }
+    return view.element;
+  }
+
+  /** For a turn that was begun before this page was, and so has no stream here. */
+  async #awaitTurn(turnId) {
+    do await pause(POLL_MILLISECONDS);
+    while (
+      !this.signal.aborted &&
+      (await get(path`chat/turns/${turnId}`).catch(() => ({ running: true }))).running
+    );
+    if (!this.signal.aborted) await this.#refresh();
+  }
+
+  async #refresh() {
+    await this.#reload().catch((error) =>
+      fill(
+        this.#thread,
+        failed(error, () => this.#refresh()),
+      ),
+    );
+    await this.#showPanel();
+  }
+
+  #welcome() {
+    const { kind, description, commands } = this.about;
+    const examples = kind === "app" ? [] : [1, 2, 3].map((number) => t(`chat.example_${kind}_${number}`));
+    const command = (usage) =>
+      h("button.chip", { onclick: () => this.composer.write(`${usage.split(" ")[0]} `) }, h("code", usage));
+    return empty(
+      "chat",
+      t(`chat.welcome_${kind}`),
+      h("p", description || t("chat.promise")),
+      h(
+        "div.row",
+        examples.map((text) => h("button", { onclick: () => this.composer.write(text) }, text)),
+      ),
+      commands.length > 0 && [h("p.small", t("chat.commands")), h("div.row", commands.map(command))],
+    );
+  }
+
+  #say(text) {
+    if (!this.composer.isBusy) this.#ask(this.#addTurn(text), text, randomHex(16));
+  }
+
+  #addTurn(text) {
+    const view = new TurnView(text);
+    this.#thread.querySelector(".empty")?.remove();
+    this.#thread.append(view.element);
+    scrollToEnd();
+    return view;
+  }
+
+  /** The `request_id` makes it safe to send again: the server runs it once, and gives the same turn. */
+  async #ask(view, text, requestId) {
+    if (this.composer.isBusy) return;
+    const body = { user_input: text, conversation_id: this.id, request_id: requestId };
+    for (let attempt = 0; ; attempt++) {
+      const stage = t(attempt ? "waiting.reconnecting" : "waiting.planning");
+      const error = await this.#take(view, "chat/turn", body, stage, attempt * 1000);
+      if (!error) return;
+      if (!error.isLostConnection || attempt === RECONNECTIONS) {
+        return view.stop(failed(error, () => this.#ask(view, text, requestId)));
+      }
+    }
+  }
+
+  async #answer(actionId, verb) {
+    if (this.composer.isBusy) return;
+    this.#waitingApprovals.delete(actionId);
+    for (const [view, turn] of this.#asking) this.#finish(view, turn);
+    const view = this.#addTurn(t(`chat.${verb}`));
+    this.composer.focus();
+    const error = await this.#take(view, path`approvals/${actionId}/${verb}`, {}, t("waiting.acting"));
+    if (error) view.stop(failed(error, () => this.#refresh())); // only the server knows whether it ran
+  }
+
+  /** Gives the error, if there is one. */
+  async #take(view, route, body, stage, delay = 0) {
+    this.composer.isBusy = true;
+    try {
+      const handlers = view.begin(stage);
+      await pause(delay);
+      const turn = await stream(route, body, "turn", handlers);
+      for (const call of turn.pending_approvals) this.#waitingApprovals.add(call.action_id);
+      this.#finish(view, turn);
+      if (turn.usage.calls) noteSpending(this.#thread);
+      await this.#showPanel();
+      return null;
+    } catch (error) {
+      return error;
+    } finally {
+      this.composer.isBusy = false;
+    }
+  }
+
+  #finish(view, turn) {
+    if (turn.pending_approvals.length) this.#asking.set(view, turn);
+    view.finish(turn, {
+      isWaiting: (id) => this.#waitingApprovals.has(id),
+      answer: (id, verb) => this.#answer(id, verb),
+    });
+  }
+
+  async #showPanel() {
+    const hadFocus = this.#panel.contains(document.activeElement);
+    try {
+      if (this.about.kind === "todos") fill(this.#panel, todayInBrief(await get("today")));
+      if (this.about.kind === "world") {
+        const chart = await get("chat/map", { conversation_id: this.id });
+        fill(
+          this.#panel,
+          worldMap(chart, (command) => this.#say(command)),
+        );
+        this.composer.offer(
+          chart.won && h("div.notice.good", icon("check"), h("p", t("map.won")), this.#newButton()),
+        );
+      }
+    } catch (error) {
+      fill(
+        this.#panel,
+        failed(error, () => this.#showPanel()),
+      );
+    }
+    if (hadFocus) this.#panel.querySelector("button")?.focus({ preventScroll: true });
+  }
+}
+
+function todayInBrief({ items, closed, numbers, more }) {
+  const line = (item) =>
+    h(
+      "li",
+      h("span.number", numbers[item.id]),
+      h("span", item.title),
+      item.status !== "todo" && badge(item.feedback_status ?? item.status),
+    );
+  const all = [...items, ...closed];
+  return [
+    all.length ? h("ol.brief", all.map(line)) : h("p.muted", t("today.empty")),
+    h("a", { href: "#/today" }, more ? t("chat.today_more", { count: more }) : t("chat.open_today")),
+  ];
+}
+
+function conversationMenu(about, current) {
+  const row = ({ conversation_id: id, title, turns, updated_at }) =>
+    isOwn(about, id) &&
+    h(
+      "li",
+      h(
+        "a",
+        { href: path`#/chat/${id}`, "aria-current": id === current && "true" },
+        h("span.title", title),
+        h("small", `${moment(updated_at)} · ${t("chat.turns", { count: turns })}`),
+      ),
+    );
+  const list = async () =>
+    (await pagedList("ul.rows", "chat/conversations", {}, row)) ?? h("p.muted", t("chat.no_history"));
+  const menu = h("div.menu", { popover: true, id: "conversations" });
+  menu.addEventListener("toggle", (event) => event.newState === "open" && load(menu, list));
+  return [h("button.quiet", { popovertarget: menu.id }, icon("clock"), t("chat.history")), menu];
+}
+
+async function latestConversation(about) {
+  if (about.default_conversation_id !== "default") return about.default_conversation_id;
+  const { items } = await get("chat/conversations");
+  return items.map((one) => one.conversation_id).find((id) => isOwn(about, id));
+}
+
+function newConversation(about) {
+  return `${about.name}-${randomHex(4)}`;
+}
+
+/** Worlds and apps share a store. A generated id begins with the name of the one that it belongs to. */
+function isOwn(about, id) {
+  return (id.match(/^(.*)-[0-9a-f]{8}$/)?.[1] ?? about.name) === about.name;
+}

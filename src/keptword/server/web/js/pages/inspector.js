@@ -1,0 +1,116 @@
+// Inspector: every turn, session, result and model call, and what they cost.
+
+import { get, path } from "../api.js";
+import { h } from "../dom.js";
+import { badge, meter, pagedList, pageHead, section, tabs } from "../parts/blocks.js";
+import { barChart, columnChart } from "../parts/charts.js";
+import { budgetName } from "../parts/shell.js";
+import { empty } from "../parts/states.js";
+import { day, duration, moment, money, number, t } from "../words.js";
+import { sessionRow } from "./sessions.js";
+import { callEntry, resultEntry, sessionTimeline, turnTimeline, usageFigures } from "./timeline.js";
+
+const TABS = { turns, sessions, ledger, costs };
+const DAYS_CHARTED = 14;
+
+export async function inspectorPage({ about, rest: [named, id] }) {
+  const tab = Object.hasOwn(TABS, named) ? named : "turns";
+  if (id && tab === "turns") return turnTimeline(about, id);
+  if (id && tab === "sessions") return sessionTimeline(about, id);
+  const entries = Object.keys(TABS).map((name) => [name, `#/inspector/${name}`, t(`inspector.${name}`)]);
+  return h(
+    "div.page.wide",
+    pageHead(t("nav.inspector"), t("inspector.subtitle"), tabs(t("nav.inspector"), entries, tab)),
+    (await TABS[tab](about)) ?? empty("inspector", t("inspector.empty"), h("p", t(`inspector.no_${tab}`))),
+  );
+}
+
+function turns() {
+  const row = ({ turn_id, user_input, started_at, running, turn }) => {
+    const status = turn ? (turn.check.outcome ?? "unchecked") : running ? "running" : "interrupted";
+    const about = [
+      moment(started_at),
+      turn?.tool_calls.map((call) => call.tool).join(", "),
+      turn?.usage.calls && duration(turn.usage.latency_ms),
+    ];
+    return h(
+      "li",
+      h(
+        "a",
+        { href: path`#/inspector/turns/${turn_id}` },
+        h("span.title", user_input || t("inspector.approval")),
+        h("small", about.filter(Boolean).join(" · ")),
+        badge(turn?.error ? "failure" : status),
+      ),
+    );
+  };
+  return pagedList("ul.rows.card", "chat/turns", {}, row);
+}
+
+function sessions() {
+  return pagedList("ul.rows.card", "sessions", {}, (one) =>
+    sessionRow(one, path`#/inspector/sessions/${one.session_id}`),
+  );
+}
+
+function ledger() {
+  return pagedList("ol.entries.card", "ledger", {}, (result) =>
+    resultEntry(result, h("small", moment(result.metadata.ended_at))),
+  );
+}
+
+async function costs(about) {
+  const [{ total, budgets, by_day, by_name, by_model }, calls] = await Promise.all([
+    get("costs", { period: "month" }),
+    pagedList("ol.entries.card", "calls", { limit: 20 }, (call) =>
+      callEntry(about, call, h("small", moment(call.started_at))),
+    ),
+  ]);
+  // Where calls are free, as on a local model, their number says more than a row of zeros.
+  const isPaid = total.known_cost_cents > 0;
+  const size = (part) => (isPaid ? part.known_cost_cents : part.calls);
+  const rows = (parts, labelOf) => {
+    const most = Math.max(...Object.values(parts).map(size));
+    return Object.entries(parts).map(([key, part]) => ({
+      label: labelOf(key),
+      share: size(part) / most,
+      value: isPaid ? money(part.known_cost_cents) : number(part.calls),
+      note: isPaid ? t("costs.calls_counted", { count: part.calls }) : "",
+    }));
+  };
+  const chart = (name, drawn) => h("div.card", h("h3", t(`costs.by_${name}`)), drawn);
+  return h(
+    "div",
+    section(
+      t("costs.budgets"),
+      budgets.length ? h("div.cards", budgets.map(budgetCard)) : h("p.placeholder", t("costs.no_budget")),
+    ),
+    section(
+      t("costs.month"),
+      h(
+        "div.stack",
+        usageFigures(total),
+        total.unpriced_calls > 0 && h("p.muted", t("costs.unpriced", { count: total.unpriced_calls })),
+        total.calls > 0 && [
+          chart("day", columnChart(rows(by_day, day).slice(-DAYS_CHARTED))),
+          h(
+            "div.cards",
+            chart("name", barChart(rows(by_name, String))),
+            chart("model", barChart(rows(by_model, String))),
+          ),
+        ],
+      ),
+    ),
+    calls && section(t("costs.latest"), calls),
+  );
+}
+
+function budgetCard(budget) {
+  const { spent_cents: spent, limit_cents: limit, alert, exhausted } = budget;
+  return h(
+    "div.card.budget",
+    h("h3", budgetName(budget)),
+    h("p", h("strong", money(spent)), " ", h("span.muted", t("costs.of", { limit: money(limit) }))),
+    meter(exhausted ? 1 : spent / limit, budgetName(budget), exhausted ? "bad" : alert ? "warn" : "good"),
+  );
+}

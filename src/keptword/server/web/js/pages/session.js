@@ -1,0 +1,181 @@
+// One session of a script and, for its author, what is going on inside it.
+
+import { get, path, stream } from "../api.js";
+import { fill, h } from "../dom.js";
+import { icon } from "../icons.js";
+import { asText, backLink, meter, pageHead } from "../parts/blocks.js";
+import { compileButton, goToToday } from "../parts/compile.js";
+import { Composer, followEnd, scrollToEnd } from "../parts/composer.js";
+import { noteSpending } from "../parts/shell.js";
+import { failed, notice, waiting } from "../parts/states.js";
+import { preferences } from "../preferences.js";
+import { percent, sentence, t } from "../words.js";
+
+const SCOPES = ["topic", "phase", "session", "global"];
+
+export class SessionView {
+  #messages = h("div.messages", { role: "log" });
+  #status = h("div.session-status");
+  #progress = h("div.progress");
+  #workings = h("div.panel-body");
+  #session = null;
+
+  constructor(about, id, signal) {
+    Object.assign(this, { about, id, signal });
+    const [label, limit] = [t("session.prompt"), about.message_characters];
+    const onSend = (text) => this.#answer(text, text);
+    this.composer = new Composer({ key: `session:${id}`, label, limit, onSend, allowsEmpty: true });
+  }
+
+  async open() {
+    const session = await get(path`sessions/${this.id}`);
+    const page = this.#page(session.name);
+    this.#show(session);
+    page.addEventListener("shown", () => this.composer.focus());
+    return page;
+  }
+
+  /** The page comes first, since a script's opening words may take a model to write. */
+  start({ script, name }) {
+    const begin = () => this.#run("sessions", { script, session_id: this.id }, begin);
+    const page = this.#page(name);
+    begin();
+    return page;
+  }
+
+  #page(name) {
+    const thread = h("div.thread", this.#messages, this.#status);
+    const remember = (event) => preferences.set("workings", event.target.open ? "open" : null);
+    const timeline = h(
+      "a.button.quiet",
+      { href: path`#/inspector/sessions/${this.id}` },
+      icon("inspector"),
+      t("chat.inspect"),
+    );
+    followEnd(thread, this.signal);
+    return h(
+      "div.page.talk",
+      pageHead(name, null, backLink("#/sessions", t("nav.sessions")), timeline),
+      this.about.may_inspect &&
+        h(
+          "details.panel",
+          { open: preferences.get("workings") === "open", ontoggle: remember },
+          h("summary", t("workings.title")),
+          this.#workings,
+        ),
+      h("div.column", thread, h("div.dock", this.#progress, this.composer.element)),
+    );
+  }
+
+  #answer(text, shown) {
+    if (this.composer.isBusy) return;
+    if (shown) this.#messages.append(message({ role: "user", text: shown }));
+    scrollToEnd();
+    this.#run(path`sessions/${this.id}/answer`, { text }, () => this.#resume(), shown === text && text);
+  }
+
+  #resume() {
+    return this.#run(path`sessions/${this.id}/resume`, {}, () => this.#resume());
+  }
+
+  /** `typed` goes back into the box if the server refuses it. */
+  async #run(route, body, retry, typed) {
+    this.composer.isBusy = true;
+    fill(this.#status, waiting(t("waiting.session")));
+    try {
+      const add = ({ text }) => this.#messages.append(message({ role: "assistant", text }));
+      this.#show(await stream(route, body, "session", { message: add }));
+      noteSpending(this.#messages);
+    } catch (error) {
+      const stays = this.#session && !error.isLostConnection;
+      if (stays) this.#show(this.#session);
+      if (typed) this.composer.restore(typed);
+      fill(this.#status, failed(error, !stays && retry));
+    }
+    this.composer.focus();
+  }
+
+  #show(session) {
+    const { transcript, choices, finished, progress, error, workings } = (this.#session = session);
+    this.#showMessages(transcript);
+    fill(this.#progress, meter(progress, t("session.progress")), h("small", percent(progress)));
+    if (workings) fill(this.#workings, workingsOf(workings));
+    const choice = ({ answer, label }) =>
+      h("button.choice", { onclick: () => this.#answer(answer, label) }, label);
+    const back = () => this.#run(path`sessions/${this.id}/back`, {}, () => this.#resume());
+    this.composer.offer(
+      choices.map(choice),
+      session.waiting &&
+        !choices.length &&
+        h("button.quiet", { onclick: () => this.#answer("", "") }, icon("skip"), t("session.pass")),
+      transcript.some(({ role }) => role === "user") &&
+        h("button.quiet", { onclick: back }, icon("undo"), t("session.back")),
+    );
+    this.composer.isBusy = !session.waiting;
+    this.composer.element.hidden = finished;
+    const resume = h("button", { onclick: () => this.#resume() }, t("session.resume"));
+    if (finished) this.#showEnding();
+    else
+      fill(
+        this.#status,
+        !session.waiting &&
+          notice(error ? "bad" : "warn", error ? sentence(error) : t("session.stopped"), resume),
+      );
+  }
+
+  /** Those that are already there stay, so that a screen reader does not say them again. */
+  #showMessages(transcript) {
+    const shown = [...this.#messages.children];
+    let same = 0;
+    while (same < transcript.length && shown[same]?.textContent === transcript[same].text) same++;
+    for (const stale of shown.slice(same)) stale.remove();
+    this.#messages.append(...transcript.slice(same).map(message));
+  }
+
+  async #showEnding() {
+    const ending = h("div.notice.good", icon("check"), h("p", t("session.ended")));
+    fill(this.#status, ending);
+    const { items } = await get("insights", { status: "new" }).catch(() => ({ items: [] }));
+    if (items.some((insight) => insight.origin_id === this.id)) ending.append(compileButton(goToToday));
+  }
+}
+
+function message({ role, text }) {
+  return h(role === "user" ? "p.bubble" : "p.reply", text);
+}
+
+function workingsOf({ outline, step, variables, failures, interrupt }) {
+  const isCurrent = (one) =>
+    one.file === step?.file && one.line === step.line && one.action_id === step.action_id;
+  const line = (one, index) => {
+    const before = outline[index - 1];
+    const opensTopic = before?.topic_id !== one.topic_id || before.phase_id !== one.phase_id;
+    const place = [one.phase_name || one.phase_id, one.topic_name || one.topic_id]
+      .filter(Boolean)
+      .join(" › ");
+    return [
+      opensTopic && place && h("li.topic", place),
+      h(
+        "li",
+        { "aria-current": isCurrent(one) && "step", title: `${one.file}:${one.line}` },
+        h("span", one.action_id),
+        h("code", one.action_type),
+      ),
+    ];
+  };
+  const variable = ({ name, value, source }) =>
+    h("li", h("code", name), h("small", source), h("p", asText(value)));
+  const scope = (name) => {
+    const held = variables.filter((one) => one.scope === name);
+    return (
+      held.length > 0 && h("div.group", h("h3", t(`scope.${name}`)), h("ul.variables", held.map(variable)))
+    );
+  };
+  return [
+    failures.map((failure) => notice("bad", failure)),
+    interrupt && notice("warn", t("workings.interrupt", { id: interrupt })),
+    step && !outline.some(isCurrent) && h("p.muted", t("workings.technique", step)),
+    h("div.group", h("h3", t("workings.outline")), h("ol.outline", outline.map(line))),
+    variables.length ? SCOPES.map(scope) : h("p.muted", t("workings.no_variables")),
+  ];
+}

@@ -1,0 +1,168 @@
+// The timeline of one turn or session: each prompt, reply and result, with its time and tokens.
+
+import { get, path } from "../api.js";
+import { h } from "../dom.js";
+import { icon } from "../icons.js";
+import { asText, backLink, badge, code, folded, pagedList, pageHead, statusOf } from "../parts/blocks.js";
+import { figures } from "../parts/charts.js";
+import { notice } from "../parts/states.js";
+import { argumentList, violationList } from "../parts/turn.js";
+import { duration, moment, money, number, sentence, t } from "../words.js";
+
+export async function turnTimeline(about, id) {
+  const [record, steps] = await Promise.all([
+    get(path`chat/turns/${id}`),
+    timeline(about, path`timelines/turns/${id}`),
+  ]);
+  const { user_input, started_at, conversation_id, running, turn } = record;
+  const outcome = turn && (turn.check.outcome ?? "unchecked");
+  const chat = h(
+    "a.button",
+    { href: path`#/chat/${conversation_id}` },
+    icon("chat"),
+    t("timeline.conversation"),
+  );
+  return h(
+    "div.page.wide",
+    pageHead(
+      t("timeline.turn"),
+      moment(started_at),
+      backLink("#/inspector/turns", t("inspector.turns")),
+      chat,
+    ),
+    h(
+      "div.stack",
+      steps.figures,
+      h(
+        "div.card.stack",
+        h("h3", t("timeline.message")),
+        h("p.reply", user_input || t("inspector.approval")),
+      ),
+      steps.list,
+      turn
+        ? h(
+            "div.card.stack",
+            h("header.section-head", h("h3", t("timeline.shown")), badge(outcome)),
+            h("p.reply", turn.assistant_text),
+            turn.check.violations.length > 0 && [
+              h("h3", t("timeline.held_back")),
+              violationList(turn.check.violations),
+            ],
+            h("p.muted", t(`check.${outcome}`)),
+          )
+        : notice("warn", t(running ? "waiting.running" : "chat.interrupted")),
+    ),
+  );
+}
+
+export async function sessionTimeline(about, id) {
+  const [session, steps] = await Promise.all([
+    get(path`sessions/${id}`),
+    timeline(about, path`timelines/sessions/${id}`),
+  ]);
+  const open = h("a.button", { href: path`#/sessions/${id}` }, icon("sessions"), t("timeline.open_session"));
+  return h(
+    "div.page.wide",
+    pageHead(session.name, id, backLink("#/inspector/sessions", t("inspector.sessions")), open),
+    h("div.stack", steps.figures, steps.list),
+  );
+}
+
+export function usageFigures(total) {
+  return figures([
+    [t("usage.calls"), number(total.calls)],
+    [t("usage.time"), duration(total.latency_ms)],
+    [t("usage.tokens_input"), number(total.tokens_input)],
+    [t("usage.tokens_output"), number(total.tokens_output)],
+    [
+      t("usage.cost"),
+      total.unpriced_calls && total.known_cost_cents
+        ? `≥ ${money(total.known_cost_cents)}`
+        : money(total.cost_cents),
+    ],
+  ]);
+}
+
+export function callEntry(about, call, aside) {
+  const counted = call.tokens_input !== null && call.tokens_output !== null;
+  const tokens =
+    counted && t("timeline.tokens", { input: number(call.tokens_input), output: number(call.tokens_output) });
+  const summary = [
+    h("span.kind", icon("spark")),
+    h(
+      "span.title",
+      h("code", call.name),
+      h(
+        "small",
+        [call.model_used, tokens, call.cost_cents && money(call.cost_cents)].filter(Boolean).join(" · "),
+      ),
+    ),
+    aside,
+    h("span.time", duration(call.latency_ms)),
+    call.error ? badge("failure") : h("span.badge.plain", t("timeline.model")),
+  ];
+  const details = async () => [
+    call.error && notice("bad", sentence(call.error)),
+    about.may_inspect
+      ? transcript(await get(path`calls/${call.call_id}/transcript`))
+      : h("p.muted", t("timeline.private")),
+  ];
+  return h("li", folded("details", summary, details));
+}
+
+export function resultEntry(result, aside) {
+  const { metadata, output, error, late_result: late } = result;
+  const values =
+    metadata.args?.step ??
+    argumentList(metadata.args)
+      .map(([, value]) => asText(value))
+      .join(", ");
+  const summary = [
+    h("span.kind.action", icon("play")),
+    h("span.title", h("code", metadata.name), h("small", asText(values))),
+    aside,
+    h("span.time", duration(metadata.duration_ms)),
+    badge(statusOf(result)),
+  ];
+  const details = async () => [
+    part(t("timeline.arguments"), metadata.args),
+    output !== null && part(t("timeline.output"), output),
+    error &&
+      part(t("timeline.error"), error.traceback ?? [error.type, error.message].filter(Boolean).join(": ")),
+    late && notice("warn", t("timeline.late", { status: t(`status.${late.status}`) })),
+  ];
+  return h("li", folded("details", summary, details));
+}
+
+/** The bars lie end to end, so the time that a person took to answer is left out. */
+async function timeline(about, route) {
+  const first = await get(route, { limit: 200 });
+  const own = ({ call, result }) =>
+    call ? call.latency_ms : result.metadata.resources.model_calls?.length ? 0 : result.metadata.duration_ms;
+  const whole = first.items.reduce((sum, step) => sum + own(step), 0) || 1;
+  let elapsed = 0;
+  const entry = (step) => {
+    const bar = h("span.span", { "--from": elapsed / whole, "--share": own(step) / whole }, h("i"));
+    elapsed += own(step);
+    return step.call ? callEntry(about, step.call, bar) : resultEntry(step.result, bar);
+  };
+  return {
+    figures: usageFigures(first.total),
+    list: await pagedList("ol.entries.card", route, { limit: 200 }, entry, first),
+  };
+}
+
+function transcript({ messages, reply }) {
+  if (messages === null) return h("p.muted", t("timeline.not_kept"));
+  const earlier = messages.slice(0, -1).map(({ role, content }) => part(role, content));
+  return [
+    earlier.length > 0 &&
+      h("details", h("summary", t("timeline.earlier", { count: earlier.length })), h("div.stack", earlier)),
+    part(t("timeline.prompt"), messages.at(-1).content),
+    part(t("timeline.raw_reply"), reply),
+  ];
+}
+
+function part(title, value) {
+  return h("div", h("h4", title), code(value));
+}

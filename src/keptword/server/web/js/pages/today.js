@@ -1,0 +1,209 @@
+// Today: the day's five items, the rest of the week, what has expired, and the insights that items come from.
+
+import { get, path, post } from "../api.js";
+import { fill, h } from "../dom.js";
+import { icon } from "../icons.js";
+import { folded, meter, pagedList, pageHead, section } from "../parts/blocks.js";
+import { compileButton } from "../parts/compile.js";
+import { itemCard } from "../parts/item.js";
+import { describe, empty, failed, notice, toast } from "../parts/states.js";
+import { day, moment, t } from "../words.js";
+
+const CONTEXTS = ["desk", "phone", "outdoor", "talk", "rest"];
+const EFFORTS = ["15min", "30min", "60min", "90min+"];
+const INSIGHTS_SHOWN = 8;
+
+export async function todayPage() {
+  return new Today().open();
+}
+
+class Today {
+  #head = h("div.head");
+  #list = h("div");
+  #later = h("div.later");
+  #insights = h("div");
+  #cards = new Map(); // an unchanged item keeps its card, and whatever is typed in it
+  #changing = new Set();
+
+  async open() {
+    await this.#show();
+    const mind = section(t("mind.title"), h("p.muted", t("mind.help")), this.#insightForm(), this.#insights);
+    return h(
+      "div.page.today",
+      this.#head,
+      h("div.column", this.#list, this.#addForm(), this.#later),
+      h("aside.card", mind),
+    );
+  }
+
+  async #show() {
+    const today = await get("today");
+    const [open, insights] = await Promise.all([
+      get("todos", { which: "week" }),
+      get("insights", { status: "new" }),
+    ]);
+    const { items, closed, numbers, pause } = today;
+    const card = (item) => this.#card(item, numbers[item.id]);
+    const isPlaced = (item) => items.some(({ id }) => id === item.id);
+    const week = await pagedList(
+      "ul.items.compact",
+      "todos",
+      { which: "week" },
+      (item) => !isPlaced(item) && card(item),
+      open,
+    );
+
+    const count = items.length + closed.length;
+    const done = closed.filter((item) => item.status === "done").length;
+    const tally = t("today.tally", { done, count });
+    fill(
+      this.#head,
+      pageHead(
+        t("nav.today"),
+        day(today.day, { weekday: "long", month: "long", day: "numeric" }),
+        count > 0 && h("div.tally", h("small", tally), meter(done / count, tally)),
+      ),
+      pause &&
+        notice("warn", pause.end ? t("today.paused_until", { time: moment(pause.end) }) : t("today.paused")),
+    );
+    fill(
+      this.#list,
+      !items.length &&
+        empty(
+          "today",
+          t(count ? "today.finished" : "today.empty"),
+          h("p", t(count ? "today.finished_help" : "today.empty_help")),
+        ),
+      h("ul.items", { "aria-label": t("nav.today") }, [...items, ...closed].map(card)),
+    );
+    const expired = this.#expired(today.expired);
+    fill(this.#later, week && section(t("today.week"), week), expired);
+    this.#showInsights(insights.items.filter((insight) => insight.insight_type === "observation"));
+  }
+
+  #card(item, number) {
+    const key = `${item.id} ${item.version} ${number}`;
+    if (!this.#cards.has(key))
+      this.#cards.set(
+        key,
+        itemCard(item, number, (...change) => this.#act(...change)),
+      );
+    return this.#cards.get(key);
+  }
+
+  #expired(count) {
+    const wasOpen = this.#later.querySelector("details")?.open;
+    const list = async () =>
+      (await pagedList("ul.items.compact", "todos", { which: "expired", limit: 20 }, (item) =>
+        this.#card(item),
+      )) ?? h("p.placeholder", t("today.no_expired"));
+    const summary = [t("today.expired"), count > 0 && h("small", t("today.expired_lately", { count }))];
+    return Object.assign(folded("details.expired", summary, list), { open: wasOpen });
+  }
+
+  async #act(item, verb, body) {
+    if (this.#changing.has(item.id)) return;
+    this.#changing.add(item.id);
+    const changed = await this.#change(() => post(path`todos/${item.id}/${verb}`, body));
+    this.#changing.delete(item.id);
+    if (!changed) return;
+    const told = verb === "done" ? changed.feedback_status : verb;
+    toast(
+      t(`toast.${told}`, item),
+      verb !== "undo" && { label: t("item.undo"), run: () => this.#act(item, "undo") },
+    );
+    document.querySelector(`[data-id="${item.id}"] button`)?.focus({ preventScroll: true });
+  }
+
+  /** Gives what the request gave, or null if it failed. Either way the list is then as the server has it. */
+  async #change(request) {
+    const outcome = await request().catch((error) => toast(describe(error)));
+    await this.#refresh();
+    return outcome ?? null;
+  }
+
+  #refresh() {
+    return this.#show().catch((error) =>
+      fill(
+        this.#list,
+        failed(error, () => this.#refresh()),
+      ),
+    );
+  }
+
+  #addForm() {
+    const title = h("input", {
+      required: true,
+      placeholder: t("today.add_prompt"),
+      "aria-label": t("today.add_prompt"),
+    });
+    const choose = (name, values) =>
+      h(
+        "select",
+        { "aria-label": t(`today.${name}`) },
+        h("option", { value: "" }, t(`today.${name}`)),
+        values.map((value) => h("option", { value }, t(`${name}.${value}`))),
+      );
+    const [effort, context] = [choose("effort", EFFORTS), choose("context", CONTEXTS)];
+    const add = async () => {
+      const added = await post("todos", {
+        title: title.value,
+        effort: effort.value || null,
+        context: context.value || null,
+      });
+      toast(t("toast.added", added));
+    };
+    return this.#form("form.add", add, title, effort, context, h("button", icon("plus"), t("today.add")));
+  }
+
+  #insightForm() {
+    const text = h("textarea", {
+      required: true,
+      rows: 3,
+      placeholder: t("mind.prompt"),
+      "aria-label": t("mind.title"),
+    });
+    return this.#form(
+      "form.stack",
+      () => post("insights", { text: text.value }),
+      text,
+      h("button", t("mind.keep")),
+    );
+  }
+
+  /** What was typed stays until the server has taken it. */
+  #form(selector, request, ...controls) {
+    const button = controls.at(-1);
+    const submit = async (event) => {
+      event.preventDefault();
+      button.disabled = true;
+      await this.#change(() => request().then(() => form.reset()));
+      button.disabled = false;
+    };
+    const form = h(selector, { onsubmit: submit }, controls);
+    return form;
+  }
+
+  #showInsights(insights) {
+    const row = (insight) => {
+      const archive = () => this.#change(() => post(path`insights/${insight.id}/archive`));
+      return h(
+        "li",
+        h("p", insight.text),
+        h(
+          "button.quiet",
+          { onclick: archive, "aria-label": t("mind.archive"), title: t("mind.archive") },
+          icon("cross"),
+        ),
+      );
+    };
+    this.compile ??= compileButton(() => this.#refresh());
+    const more = insights.length - INSIGHTS_SHOWN;
+    fill(
+      this.#insights,
+      h("ul.insights", insights.slice(0, INSIGHTS_SHOWN).map(row)),
+      more > 0 && h("p.muted", t("mind.more", { count: more })),
+      this.compile,
+    );
+  }
+}

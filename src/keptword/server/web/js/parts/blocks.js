@@ -1,0 +1,108 @@
+// Small pieces that several pages are built from.
+
+import { get } from "../api.js";
+import { fill, h } from "../dom.js";
+import { icon } from "../icons.js";
+import { t } from "../words.js";
+import { failed, load } from "./states.js";
+
+const STATUSES = {
+  success: ["good", "check"],
+  failure: ["bad", "cross"],
+  unreachable: ["bad", "cross"],
+  timeout: ["warn", "question"],
+  cancelled: ["plain", "dash"],
+  pending: ["warn", "clock"],
+  answered: ["plain", "dash"],
+  passed: ["good", "shield"],
+  repaired: ["warn", "shield"],
+  replaced: ["warn", "shield"],
+  unchecked: ["plain", "dash"],
+  interrupted: ["warn", "alert"],
+  done: ["good", "check"],
+  partial: ["good", "half"],
+  skipped: ["plain", "skip"],
+  expired: ["plain", "clock"],
+  doing: ["good", "play"],
+  todo: ["plain", "dash"],
+};
+
+/** A status in a word, a colour and a shape, so that none of them is needed alone. */
+export function badge(status) {
+  if (status === "running") return h("span.badge.plain", h("span.spinner"), t("status.running"));
+  const [tone, iconName] = STATUSES[status];
+  return h(`span.badge.${tone}`, icon(iconName), t(`status.${status}`));
+}
+
+/** An action that was cancelled after it began may have had its effect, as one that timed out may. */
+export function statusOf(result) {
+  return result.status === "cancelled" && result.metadata.started ? "timeout" : result.status;
+}
+
+export function pageHead(title, subtitle, ...actions) {
+  return h("header.page-head", h("div", h("h1", title), subtitle && h("p", subtitle)), h("div.row", actions));
+}
+
+export function backLink(href, label) {
+  return h("a.button.quiet.back", { href }, icon("back"), label);
+}
+
+export function section(title, ...children) {
+  return h("section", h("h2", title), children);
+}
+
+export function field(label, control) {
+  return h("label.field", h("span", label), control);
+}
+
+export function meter(share, label, tone = "good") {
+  const now = Math.min(share, 1);
+  const spoken = { role: "progressbar", "aria-label": label, "aria-valuenow": Math.round(now * 100) };
+  return h(`div.meter.${tone}`, { ...spoken, "--share": now }, h("i"));
+}
+
+export function tabs(label, entries, current) {
+  const link = ([key, href, text]) => h("a", { href, "aria-current": key === current && "true" }, text);
+  return h("nav.tabs", { "aria-label": label }, entries.map(link));
+}
+
+/** Pairs of a name and a value. */
+export function facts(pairs) {
+  return h(
+    "dl.facts",
+    pairs.filter(Boolean).map(([name, value]) => [h("dt", name), h("dd", value)]),
+  );
+}
+
+export function asText(value) {
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
+export function code(value) {
+  return h("pre", { tabindex: 0 }, typeof value === "string" ? value : JSON.stringify(value, null, 2));
+}
+
+/** A disclosure whose contents are fetched when it is first opened. */
+export function folded(selector, summary, render) {
+  const body = h("div.unfolded");
+  const element = h(selector, h("summary", summary), body);
+  element.addEventListener("toggle", () => load(body, render), { once: true });
+  return element;
+}
+
+/** A list with a button for its next page. Gives null if it has nothing. */
+export async function pagedList(selector, route, query, renderRow, firstPage = null) {
+  const [list, foot] = [h(selector), h("div.more")];
+  const add = (page) => {
+    list.append(...page.items.map(renderRow).filter(Boolean));
+    const next = () => {
+      fill(foot);
+      get(route, { ...query, cursor: page.next_cursor }).then(add, (error) =>
+        fill(foot, failed(error, next)),
+      );
+    };
+    fill(foot, page.next_cursor && h("button", { onclick: next }, t("show_more")));
+  };
+  add(firstPage ?? (await get(route, query)));
+  return list.hasChildNodes() || foot.hasChildNodes() ? h("div", list, foot) : null;
+}

@@ -1,0 +1,88 @@
+// The box in which a message or an answer is written.
+
+import { fill, h } from "../dom.js";
+import { icon } from "../icons.js";
+import { number, t } from "../words.js";
+
+const FOLLOW_PIXELS = 240;
+const drafts = new Map(); // unsent text outlasts a look at another page
+
+export class Composer {
+  #input;
+  #send;
+  #extras = h("div.extras");
+  #complaint = h("p.complaint", { role: "alert" });
+  #options;
+
+  /** `options` has `key`, `label`, `limit`, `onSend`, and `allowsEmpty`. */
+  constructor(options) {
+    this.#options = options;
+    const { key, label } = options;
+    this.#input = h("textarea", { rows: 1, placeholder: label, "aria-label": label, enterkeyhint: "send" });
+    this.#input.value = drafts.get(key) ?? "";
+    this.#input.addEventListener("input", () => drafts.set(key, this.#input.value));
+    this.#input.addEventListener("keydown", (event) => {
+      // Enter also picks a candidate while Chinese is being typed. Safari tells so only by this code.
+      const isPicking = event.isComposing || event.keyCode === 229;
+      if (event.key === "Enter" && !event.shiftKey && !isPicking) this.#submit(event);
+    });
+    this.#send = h("button.primary", { "aria-label": t("send") }, icon("send"));
+    const form = h("form", { onsubmit: (event) => this.#submit(event) }, this.#input, this.#send);
+    this.element = h("div.composer", this.#extras, this.#complaint, form);
+  }
+
+  /** The next message can be typed meanwhile, but not sent. */
+  set isBusy(busy) {
+    this.#send.disabled = this.#extras.inert = busy;
+  }
+
+  get isBusy() {
+    return this.#send.disabled;
+  }
+
+  offer(...buttons) {
+    fill(this.#extras, buttons);
+  }
+
+  write(text) {
+    this.#input.value = text;
+    drafts.set(this.#options.key, text);
+    this.#input.focus();
+  }
+
+  /** Gives back a message that was refused, unless another has been begun. */
+  restore(text) {
+    if (!this.#input.value) this.write(text);
+  }
+
+  /** Not on a touch screen, where the keyboard would cover the page. */
+  focus() {
+    if (matchMedia("(pointer: fine)").matches) this.#input.focus({ preventScroll: true });
+  }
+
+  #submit(event) {
+    event.preventDefault();
+    const { limit, allowsEmpty, onSend } = this.#options;
+    const text = this.#input.value.trim();
+    const length = [...text].length;
+    fill(this.#complaint, length > limit && t("too_long", { length: number(length), limit: number(limit) }));
+    if (this.isBusy || length > limit || !(text || allowsEmpty)) return;
+    this.write("");
+    onSend(text);
+  }
+}
+
+export function scrollToEnd() {
+  scrollTo(0, document.documentElement.scrollHeight);
+}
+
+/** Keeps the end of a growing thread in view, unless the person has scrolled up to read. */
+export function followEnd(thread, signal) {
+  let height = 0;
+  const observer = new ResizeObserver(() => {
+    if (scrollY + innerHeight >= height - FOLLOW_PIXELS) scrollToEnd();
+    height = document.documentElement.scrollHeight;
+  });
+  observer.observe(thread);
+  signal.addEventListener("abort", () => observer.disconnect());
+}

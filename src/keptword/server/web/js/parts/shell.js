@@ -1,0 +1,127 @@
+// The frame around every page: navigation, preferences, and notices about the model and the budget.
+
+import { get, pause } from "../api.js";
+import { fill, h } from "../dom.js";
+import { icon } from "../icons.js";
+import { preferences } from "../preferences.js";
+import { language, money, t } from "../words.js";
+import { failed, loading, notice, waiting } from "./states.js";
+
+const MODEL_POLL_MILLISECONDS = 2000;
+
+export class Shell {
+  #links = new Map();
+  #main = h("main", { tabindex: -1 });
+  #modelNotice = h("div");
+  #budgetNotices = h("div");
+  #shown = null;
+
+  constructor(about, pages, restart) {
+    this.about = about;
+    for (const name of pages)
+      this.#links.set(name, h("a", { href: `#/${name}` }, icon(name), t(`nav.${name}`)));
+    this.element = h(
+      "div.shell",
+      h("button.skip", { onclick: () => this.#main.focus() }, t("nav.skip")),
+      h(
+        "header.rail",
+        brand(),
+        h("nav", { "aria-label": t("nav.label") }, [...this.#links.values()]),
+        h("div.preferences", preferenceButtons(restart), preferences.get("token") && signOut(about)),
+      ),
+      h("div.stage", h("div.notices", this.#modelNotice, this.#budgetNotices), this.#main),
+    );
+    this.element.addEventListener("keptword:spent", () => this.#showBudgets());
+    this.#watchModel();
+  }
+
+  /** `render` gets a signal that aborts once another page is shown. */
+  async show(name, render) {
+    const isFirst = !this.#shown;
+    this.#shown?.abort();
+    const { signal } = (this.#shown = new AbortController());
+    for (const [page, link] of this.#links) link.ariaCurrent = page === name ? "page" : null;
+    document.title = `${t(`nav.${name}`)} · Keptword`;
+    fill(this.#main, loading());
+    const page = await render(signal).catch((error) => failed(error, () => this.show(name, render)));
+    if (signal.aborted) return;
+    fill(this.#main, page);
+    scrollTo(0, 0);
+    if (!isFirst) this.#main.focus({ preventScroll: true });
+    page.dispatchEvent(new Event("shown"));
+    this.#showBudgets();
+  }
+
+  async #watchModel() {
+    if (this.about.model_state === "loading")
+      fill(this.#modelNotice, h("div.notice", waiting(t("model.loading"), "")));
+    while (this.about.model_state === "loading") {
+      await pause(MODEL_POLL_MILLISECONDS);
+      if (!this.element.isConnected) return;
+      this.about.model_state = (await get("about").catch(() => this.about)).model_state;
+    }
+    fill(this.#modelNotice, this.about.model_state === "failed" && notice("bad", t("model.failed")));
+  }
+
+  async #showBudgets() {
+    const { budgets } = await get("costs", { period: "today" }).catch(() => ({ budgets: [] }));
+    const warn = (budget) => {
+      const amounts = { spent: money(budget.spent_cents), limit: money(budget.limit_cents) };
+      return notice(
+        budget.exhausted ? "bad" : "warn",
+        t("budget.alert", { name: budgetName(budget), ...amounts }),
+      );
+    };
+    fill(this.#budgetNotices, budgets.filter((budget) => budget.alert).map(warn));
+  }
+}
+
+export function budgetName(budget) {
+  return t(`budget.${budget.period}${budget.user_id === null ? "_shared" : ""}`);
+}
+
+/** Tells the shell that a model may have been called from within `element`. */
+export function noteSpending(element) {
+  element.dispatchEvent(new Event("keptword:spent", { bubbles: true }));
+}
+
+export function brand() {
+  return h("div.brand", h("img", { src: "static/icon.svg", alt: "" }), "Keptword");
+}
+
+export function applyTheme() {
+  document.documentElement.dataset.theme = preferences.get("theme") ?? "system";
+}
+
+export function preferenceButtons(restart) {
+  const other = language() === "zh" ? { code: "en", name: "English" } : { code: "zh", name: "中文" };
+  const switchLanguage = () => {
+    preferences.set("language", other.code);
+    restart();
+  };
+  return [
+    h("button.quiet", { lang: other.code, onclick: switchLanguage }, other.name),
+    h(
+      "button.quiet",
+      { "aria-label": t("nav.theme"), title: t("nav.theme"), onclick: switchTheme },
+      icon("theme"),
+    ),
+  ];
+}
+
+/** Switching back to the system's theme goes back to following it. */
+function switchTheme() {
+  const opposite = matchMedia("(prefers-color-scheme: dark)").matches ? "light" : "dark";
+  preferences.set("theme", preferences.get("theme") === opposite ? null : opposite);
+  applyTheme();
+}
+
+function signOut(about) {
+  const label = t("nav.sign_out", { user: about.user });
+  const leave = () => {
+    preferences.set("token", null);
+    location.hash = "";
+    location.reload(); // which also forgets unsent drafts
+  };
+  return h("button.quiet", { "aria-label": label, title: label, onclick: leave }, icon("leave"));
+}

@@ -1,0 +1,157 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+from sqlalchemy import select
+
+from keptword.store.tables import metadata
+from tests.server.populated import MARK, populated
+from tests.server.serving import problem, say
+
+# The walk sends these, and {} to any other route that takes a body.
+BODIES = {
+    "take_turn": {"user_input": "Hello", "conversation_id": "shared", "request_id": "shared"},
+    "start_session": {"script": "intake"},
+    "answer_session": {"text": "A cat"},
+    "add_todo": {"title": "Mine"},
+    "edit_todo": {"title": "Mine"},
+    "add_insight": {"text": "Mine"},
+    "import_insights": {"text": "Mine too"},
+}
+
+
+@pytest.fixture
+def hers():
+    site, ids = populated()
+    yield site, ids
+    site.stop()
+
+
+def walk(site, client, ids, *, methods=("get", "post", "patch", "put", "delete"), **query):
+    """Calls every route in the OpenAPI document. One with a new kind of id fails here until `ids` has it."""
+    for path, operations in site.app.openapi()["paths"].items():
+        for method, operation in operations.items():
+            if method in methods and path != "/healthz":
+                body = BODIES.get(operation["operationId"], {}) if "requestBody" in operation else None
+                yield f"{method} {path}", client.request(method, path.format(**ids), params=query, json=body)
+
+
+def rows_of(site, user):
+    with site.store.read() as connection:
+        return {
+            name: connection.execute(select(table).where(table.c.user_id == user)).all()
+            for name, table in metadata.tables.items()
+        }
+
+
+def test_a_second_person_gets_nothing_of_the_first_from_any_route(hers):
+    site, ids = hers
+    own = dict(walk(site, site.client("ana", inspect=True), ids, methods=["get"], conversation_id="shared"))
+    assert {response.status_code for response in own.values()} == {200}
+    assert sum(MARK in response.text for response in own.values()) >= 12
+
+    before, ben = rows_of(site, "ana"), site.client("ben", inspect=True)
+    her_ids = set(re.findall(r"\b[a-z]{3,4}_[0-9a-z]{12,}\b", "".join(r.text for r in own.values())))
+    for query in ({"conversation_id": "shared", "user": "ana", "user_id": "ana"}, {"cursor": ids["turn_id"]}):
+        for route, response in walk(site, ben, ids, **query):
+            if "{" in route:
+                assert problem(response)[0] == 404, route
+            else:
+                assert response.is_success or "cursor" in query, route
+                leaked = [word for word in (MARK, '"ana"', *her_ids) if word in response.text]
+                assert leaked == [], route
+    assert ben.get("/api/chat/map", params={"conversation_id": "shared"}).json()["here"] == "hall"
+    assert rows_of(site, "ana") == before
+
+
+def test_every_route_but_health_and_the_schema_needs_a_token(hers):
+    site, ids = hers
+    client = site.client()
+    for headers in ({}, {"Authorization": "Bearer kw_guess"}):
+        client.headers.update(headers)
+        answers = {(r.status_code, r.headers["WWW-Authenticate"]) for _, r in walk(site, client, ids)}
+        assert answers == {(401, "Bearer")}
+    assert [client.get(path).status_code for path in ("/healthz", "/openapi.json", "/")] == [200] * 3
+
+
+def test_an_end_user_sees_no_prompt_raw_reply_traceback_or_inside_of_a_script(hers):
+    site, ids = hers
+    author, user = (
+        "".join(r.text for _, r in walk(site, site.client("ana", inspect=inspect), ids, methods=["get"]))
+        for inspect in (True, False)
+    )
+    private = [
+        '"role":"system"',
+        '"reply":',
+        "hunter2",
+        "Traceback",
+        '"pet":',
+        str(Path.cwd()),
+        '"user_id":null',
+    ]
+    assert [word for word in private if word in author] == private
+    assert [word for word in private if word in user] == []
+    opening = {"script": "intake", "variables": {"pet": "a cat"}}
+    assert problem(site.client("ana").post("/api/sessions", json=opening))[0] == 403
+
+
+def test_the_local_server_refuses_foreign_hosts_and_origins(serve):
+    site = serve()
+    client, port = site.client(), site.url.rpartition(":")[2]
+    for headers in [
+        {"Host": "shop.example"},
+        {"Host": f"localhost.shop.example:{port}"},
+        {"Host": f"127.0.0.1.shop.example:{port}"},
+        {"Origin": "https://shop.example"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "image"},
+    ]:
+        assert problem(client.get("/api/today", headers=headers))[0] == 403, headers
+        assert problem(client.post("/api/todos", json={"title": "No"}, headers=headers))[0] == 403, headers
+    assert site.bot.ledger() == []
+    for host in (f"localhost:{port}", f"[::1]:{port}", "127.0.0.1:9000"):  # the last as through a tunnel
+        assert client.get("/api/today", headers={"Host": host, "Origin": f"http://{host}"}).status_code == 200
+
+
+def test_a_token_works_until_it_is_revoked_and_is_not_in_the_store(serve, cli, tmp_path):
+    site = serve(auth=True, store=tmp_path / "cli.db")
+    made = [
+        json.loads(cli("token", "create", "ben", *flags, "--json").out) for flags in ([], ["--inspect"], [])
+    ]
+
+    def standing():
+        answers = [
+            site.client().get("/api/about", headers={"Authorization": f"Bearer {one['token']}"})
+            for one in made
+        ]
+        return [
+            answer.is_success and (answer.json()["user"], answer.json()["may_inspect"]) for answer in answers
+        ]
+
+    assert standing() == [("ben", False), ("ben", True), ("ben", False)]
+    kept = (
+        b"".join(file.read_bytes() for file in tmp_path.glob("cli.db*")) + cli("token", "list").out.encode()
+    )
+    assert [(one["id"].encode() in kept, one["token"].encode() in kept) for one in made] == [
+        (True, False)
+    ] * 3
+    cli("token", "revoke", made[0]["token"])
+    cli("token", "revoke", made[1]["id"])
+    assert standing() == [False, False, ("ben", False)]
+    cli("token", "revoke", "--user", "ben")
+    assert standing() == [False] * 3
+    wrong = cli("token", "revoke", "kw_mistyped")
+    assert (wrong.status, "kw_mistyped" in wrong.err, cli("token", "revoke").status) == (2, False, 2)
+
+
+def test_two_people_may_use_the_same_conversation_and_request_ids(serve):
+    site = serve(auth=True)
+    replies = [
+        say(site.client(user), f"/add Call {user}", conversation_id="c", request_id="r").json()[
+            "assistant_text"
+        ]
+        for user in ("ana", "ben")
+    ]
+    assert replies == ['Added "Call ana" to your list.', 'Added "Call ben" to your list.']
