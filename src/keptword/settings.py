@@ -3,11 +3,12 @@
 import getpass
 import os
 import re
+import shlex
 import tomllib
 from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo
 
 import platformdirs
@@ -19,14 +20,17 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     ValidationError,
+    model_validator,
 )
 
+from keptword.actions.definition import DEFAULT_TIMEOUT
 from keptword.claims.languages import DEFAULT_LANGUAGE, language_code
 from keptword.clock import Clock, system_clock
 from keptword.errors import InputError, did_you_mean
 from keptword.files import MEGABYTE, home_path, read_text
 from keptword.memory.settings import TodoSettings
 from keptword.models.costs import Budget
+from keptword.models.endpoint import is_web_address
 from keptword.models.profiles import CallSettings, Profile, Table
 from keptword.turns.turn import Mode
 from keptword.yaml_file import FileLimits
@@ -81,6 +85,41 @@ class Limits(Table):
         return FileLimits(int(self.file_megabytes * MEGABYTE), self.file_depth)
 
 
+def _words(command: object) -> object:
+    if isinstance(command, str):
+        return shlex.split(command, posix=os.name != "nt")
+    if isinstance(command, list | tuple):
+        return [os.fspath(word) if isinstance(word, os.PathLike) else word for word in command]
+    return command
+
+
+class McpServer(Table):
+    """An `[mcp.NAME]` table. `keptword.mcp.connect` takes the same keys, and says what they mean."""
+
+    command: Annotated[list[str], BeforeValidator(_words), Field(min_length=1)] | None = None
+    url: str | None = Field(default=None, repr=False)
+    env: dict[str, str] = Field(default_factory=dict, repr=False)
+    headers: dict[str, str] = Field(default_factory=dict, repr=False)
+    tools: list[str] | None = None
+    approve: list[str] | None = None
+    prefix: str = ""
+    instructions: str = ""
+    timeout: PositiveFloat = DEFAULT_TIMEOUT
+
+    @model_validator(mode="after")
+    def _has_one_way_in(self) -> Self:
+        if (self.command is None) == (self.url is None):
+            raise ValueError("an MCP server needs either a command or a url")
+        if self.url is not None and not is_web_address(self.url):
+            raise ValueError("the url must be like http://127.0.0.1:8000/mcp")
+        if self.env if self.url else self.headers:
+            raise ValueError("env goes with a command, and headers go with a url")
+        for name, value in self.headers.items():
+            if not (re.fullmatch(r"[\w-]+", name, re.ASCII) and value.isascii() and value.isprintable()):
+                raise ValueError(f'the header "{name}" holds a character that no header may')
+        return self
+
+
 class Settings(Table):
     store: str | None = None
     model: str = "local"
@@ -101,6 +140,7 @@ class Settings(Table):
     todos: TodoSettings = Field(default_factory=TodoSettings)
     profiles: dict[str, Profile] = Field(default_factory=dict)
     calls: dict[str, CallSettings] = Field(default_factory=dict)
+    mcp: dict[str, McpServer] = Field(default_factory=dict)
 
     @property
     def models_by_call(self) -> dict[str, str | None]:

@@ -15,6 +15,7 @@ from keptword.cli import (
     doctor,
     ledger,
     lint,
+    mcp,
     script_commands,
     serve,
     todo_commands,
@@ -36,6 +37,7 @@ script_commands.register(app)
 todo_commands.register(app)
 app.command()(serve.serve)
 app.add_typer(tokens.app, name="token")
+app.command()(mcp.mcp)
 app.command()(audit.audit)
 app.command()(lint.lint)
 app.command()(ledger.ledger)

@@ -2,18 +2,20 @@
 
 import importlib
 import inspect
+import logging
 import sys
 import traceback
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from keptword.actions.definition import Action
 from keptword.assistant import Assistant, arguments_of, desk_of
-from keptword.cli.output import show
+from keptword.cli.output import show, show_note
 from keptword.desk import Desk
 from keptword.errors import InputError, KeptwordError, did_you_mean
-from keptword.settings import load_settings
+from keptword.settings import Settings, load_settings, settings_file
 from keptword.turns.toolkit import Repertoire, Toolkit
 from keptword.wiring import wire
 from keptword.world.files import read_world
@@ -29,12 +31,17 @@ class Product:
     world: World | None = None
 
 
-def open_product(world_name: str | None, app: str | None, **flags: str | None) -> Product:
-    """`flags` are arguments of Assistant. They beat those that an app was made with."""
+def open_product(
+    world_name: str | None, app: str | None, *, mcp: bool = True, **flags: str | None
+) -> Product:
+    """`flags` are arguments of Assistant. They beat those that an app was made with.
+
+    With `mcp`, anything but a world also gets the tools of the servers in keptword.toml.
+    """
     if world_name is not None and app is not None:
         raise InputError("give --world or --app, not both")
     if world_name is None and app is None:
-        return _todo_product(**flags)
+        return _todo_product(mcp, **flags)
     settings, world = load_settings(), None
     arguments: dict[str, Any]
     if world_name is not None:
@@ -45,17 +52,33 @@ def open_product(world_name: str | None, app: str | None, **flags: str | None) -
     else:
         assert app is not None
         arguments, name = _app_arguments(app), Path(app.rpartition(":")[0]).name.removesuffix(".py")
+        own = arguments["actions"]
+        arguments["actions"] = [
+            *(own if isinstance(own, list | tuple) else [own]),
+            *mcp_toolkits(settings, mcp),
+        ]
     arguments |= {flag: value for flag, value in flags.items() if value is not None}
     arguments["store"] = arguments.get("store") or settings.store_or_default
     return Product(desk_of(Assistant(**arguments)), name[:100], world)
 
 
-def _todo_product(language: str | None = None, **flags: str | None) -> Product:
+def mcp_toolkits(settings: Settings, wanted: bool) -> Sequence[Toolkit]:
+    if not (wanted and settings.mcp):
+        return ()
+    from keptword.mcp.configured import configured_servers
+
+    logging.getLogger("mcp").addHandler(logging.NullHandler())  # or the SDK's tracebacks reach the terminal
+    show_note(f"MCP servers from {settings_file()}: {', '.join(settings.mcp)}")
+    return configured_servers(settings)
+
+
+def _todo_product(mcp: bool, language: str | None = None, **flags: str | None) -> Product:
     from keptword.todos import Todos
 
     settings = load_settings(lang=language, **flags)
     wiring = wire(settings, settings.store_or_default)
-    return Product(Desk(wiring, Repertoire(Todos(wiring).toolkit, instructions="")), "chat")
+    toolkits = [Todos(wiring).toolkit, *mcp_toolkits(settings, mcp)]
+    return Product(Desk(wiring, Repertoire(toolkits, instructions="")), "chat")
 
 
 def _app_arguments(app: str) -> dict[str, Any]:

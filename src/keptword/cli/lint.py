@@ -59,7 +59,7 @@ def lint(
     if app is not None:  # importing it registers its custom actions
         from keptword.cli.apps import open_product
 
-        open_product(None, app, model="none", store=":memory:")
+        open_product(None, app, mcp=False, model="none", store=":memory:")
     found = (finding for path in paths for finding in _findings(path, settings.limits.files, given))
     findings = list(dict.fromkeys(found))  # a technique may be named, and also be used by a script that is
     errors = sum(finding.severity == "error" for finding in findings)

@@ -58,7 +58,7 @@ def run(
     from keptword.cli.script_running import Interview, Opening, open_desk, parse_variables
 
     opening = Opening(script, session, latest, parse_variables(var or ()), globals_file, start_at)
-    desk = open_desk(app, model=model, store=store, language=lang)
+    desk = open_desk(app, mcp=True, model=model, store=store, language=lang)
     raise typer.Exit(Interview(desk, user, as_json=as_json, debug=debug).run(opening))
 
 

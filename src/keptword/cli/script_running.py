@@ -12,7 +12,7 @@ from typing import Any
 from keptword import streams
 from keptword.actions.results import ActionResult, Status
 from keptword.assistant import Assistant, desk_of
-from keptword.cli.apps import open_product
+from keptword.cli.apps import mcp_toolkits, open_product
 from keptword.cli.lines import is_interactive, read_lines
 from keptword.cli.output import BAD_INPUT, FINDING, show, show_error, show_json, show_note, waiting
 from keptword.cli.script_views import show_round, show_transcript
@@ -41,11 +41,12 @@ class Opening:
     start_at: str | None
 
 
-def open_desk(app: str | None, **flags: Any) -> Desk:
+def open_desk(app: str | None, *, mcp: bool = False, **flags: Any) -> Desk:
     if app is not None:
-        return open_product(None, app, **flags).desk
-    flags["store"] = flags["store"] or load_settings().store_or_default
-    return desk_of(Assistant(**flags))
+        return open_product(None, app, mcp=mcp, **flags).desk
+    settings = load_settings()
+    flags["store"] = flags["store"] or settings.store_or_default
+    return desk_of(Assistant(actions=mcp_toolkits(settings, mcp), **flags))
 
 
 def parse_variables(pairs: Iterable[str]) -> dict[str, Any]:

@@ -1,0 +1,40 @@
+"""The servers that keptword.toml names."""
+
+import logging
+import os
+import re
+
+from keptword.errors import InputError
+from keptword.mcp.toolkit import Connection, ServerDown, open_connection
+from keptword.memory.vocabulary import checked
+from keptword.settings import McpServer, Settings, settings_file
+
+logger = logging.getLogger("keptword")
+
+
+def configured_servers(settings: Settings) -> list[Connection]:
+    """One whose tools cannot be learnt is left out with a warning, so that the others can be used."""
+    connections = []
+    for name, server in settings.mcp.items():
+        try:
+            connections.append(open_connection(name, _with_variables(server), settings.cache_folder))
+        except ServerDown as error:
+            logger.warning("Going on without its tools: %s", error)
+        except InputError as error:
+            raise InputError(f"mcp.{name}: {error.message}", file=settings_file()) from None
+    return connections
+
+
+def _with_variables(server: McpServer) -> McpServer:
+    """`${NAME}` keeps a secret out of the file."""
+
+    def value_of(written: re.Match[str]) -> str:
+        if not (value := os.environ.get(written[1], "").strip()):
+            raise InputError(f"{written[1]} is not set. Set it with: export {written[1]}=...")
+        return value
+
+    filled = {
+        table: {key: re.sub(r"\$\{(\w+)\}", value_of, text) for key, text in getattr(server, table).items()}
+        for table in ("env", "headers")
+    }
+    return checked(McpServer, **dict(server) | filled)

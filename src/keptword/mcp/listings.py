@@ -1,0 +1,36 @@
+"""Remembers which tools a server had, for a start at which it is down."""
+
+import hashlib
+import secrets
+from contextlib import suppress
+from pathlib import Path
+
+from mcp.types import Tool
+from pydantic import TypeAdapter, ValidationError
+
+from keptword.jsonable import compact_json
+from keptword.settings import McpServer
+
+_TOOLS = TypeAdapter(list[Tool])
+
+
+class Listing:
+    def __init__(self, cache: Path, server: McpServer) -> None:
+        # One command may be another program in another folder.
+        identity = compact_json(server.url or [str(Path.cwd()), server.command])
+        self._path = (
+            cache / "mcp" / f"{hashlib.sha256(identity.encode(errors='replace')).hexdigest()[:32]}.json"
+        )
+
+    def load(self) -> list[Tool] | None:
+        try:
+            return _TOOLS.validate_json(self._path.read_bytes())
+        except (OSError, ValidationError):
+            return None
+
+    def save(self, tools: list[Tool]) -> None:
+        with suppress(OSError):  # a cache that cannot be written stops nothing
+            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            draft = self._path.with_suffix(f".{secrets.token_hex(4)}")
+            draft.write_bytes(_TOOLS.dump_json(tools, by_alias=True, exclude_none=True))
+            draft.replace(self._path)
