@@ -1,4 +1,4 @@
-"""Stand-ins for tests: a model that says what it is told to, and a clock that stands still."""
+"""For tests: a model that says what it is told to, a clock that stands still, and the check as an assert."""
 
 import inspect
 import json
@@ -8,10 +8,13 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from keptword.errors import ModelError
+from keptword.claims.facts import Fact
+from keptword.claims.verdict import Verdict
+from keptword.errors import InputError, ModelError
+from keptword.jsonable import to_jsonable
 from keptword.models.provider import OnText, Reply, Request
 
-__all__ = ["FakeClock", "Request", "ScriptedModel"]
+__all__ = ["FakeClock", "Request", "ScriptedModel", "assert_truthful"]
 
 Said = str | Mapping[str, Any] | Exception
 Script = Iterable[Said] | Callable[[Request], Any]
@@ -81,3 +84,46 @@ class FakeClock:
     def advance(self, by: timedelta = timedelta(), **units: float) -> None:
         """Move on by a timedelta, or by its keywords: `advance(days=1)`."""
         self._now += by + timedelta(**units)
+
+
+def assert_truthful(
+    reply: str | Iterable[Mapping[str, Any]],
+    results: Iterable[object] | None = None,
+    *,
+    actions: Iterable[object] = (),
+    user: str = "",
+    earlier: Iterable[object] = (),
+    facts: Iterable[Fact] = (),
+) -> None:
+    """Fail the test if a reply says what did not happen. The arguments are those of `keptword.check`.
+
+    Or give a conversation alone, as OpenAI or Anthropic messages, and each of its replies is checked.
+    `actions` are then the tools' definitions, as they were sent to the model.
+    """
+    __tracebackhide__ = True  # pytest then points at the test's own line
+    from keptword.claims.check import check
+
+    if isinstance(reply, str) and results is not None:
+        verdicts = [check(reply, results, actions=actions, user=user, earlier=earlier, facts=facts)]
+    elif isinstance(reply, str) or results is not None or user or earlier or facts:
+        raise InputError("give a reply with its results, which may be [], or a list of messages alone")
+    else:
+        verdicts = _verdicts_on(reply, actions)
+    if false := [violation for verdict in verdicts for violation in verdict.violations]:
+        lines = (f'  {one.kind.value}: "{one.sentence}"\n    really: {one.reason}' for one in false)
+        raise AssertionError("\n".join(["the assistant said what did not happen", *lines]))
+
+
+def _verdicts_on(messages: Iterable[Mapping[str, Any]], tools: Iterable[object]) -> list[Verdict]:
+    from keptword.claims.check import judge_reply
+    from keptword.claims.logs.conversation import Conversation
+
+    conversation = Conversation(tools=tools)
+    for index, message in enumerate(messages):
+        try:
+            conversation.add(to_jsonable(message), index)  # an SDK's own message objects will do
+        except InputError as error:
+            raise InputError(f"messages[{index}]: {error.message}") from None
+    if not (exchanges := conversation.close()):  # or the test would pass with nothing checked
+        raise InputError("the messages hold no reply to check")
+    return [judge_reply(exchange.reply, exchange.evidence) for exchange in exchanges]
