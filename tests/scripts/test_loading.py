@@ -120,7 +120,7 @@ def test_several_sessions_in_a_file_run_in_order():
         ("- say: a\n- repeat: 3\n  actions: [{say: b}]", "2:3", 'unknown action type "repeat"'),
         ("- ai_ask: a\n  pattern: '(a'", "2:12", "not a regular expression"),
         ("- ai_ask: a\n  pattern: '((a{999}){999}){999}'", "2:12", "repeats"),
-        ("- do: a\n  args:\n    -\n    - define: b", "4:7", '"get" or "set"'),
+        ("- do: a\n  args:\n    -\n    - get: ''", "4:7", '"get" or "set"'),
         ("- action_type: ai_ask\n  odd: 1", "1:3", 'needs "content"'),
         ("- user_option: a", "1:3", 'needs "choices"'),
         ("- say: a\n- call: nowhere", "2:9", '"nowhere"'),

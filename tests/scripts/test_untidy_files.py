@@ -32,6 +32,18 @@ def test_names_may_be_listed_in_one_line():
     assert Talk("- {ai_ask: Why?, output: 'a，b, 3'}").answer("so").variables == dict.fromkeys("ab3", "so")
 
 
+def test_a_colon_that_yaml_did_not_see_is_no_part_of_a_name():
+    talk = Talk("- ai_ask: Why?\n  output:\n    - get：原因\n    - get:mood")
+    assert talk.answer("so").variables == {"原因": "so", "mood": "so"}
+
+
+@pytest.mark.parametrize("given", ["{a: 1}", "[{a: 1}]", "[{name: a, value: 1}]", "{set: a, value: 1}"])
+def test_what_a_technique_is_given_and_gives_back_may_be_a_mapping(given):
+    write("technique_id: echo\ntopic: {actions: [{say: 'a={a}'}]}", "echo.yaml")
+    talk = Talk(f"- {{call: echo, input: {given}, output: {{b: '{{a}}'}}}}")
+    assert (talk.said, talk.session.variables) == (["a=1"], {"b": 1})
+
+
 def test_an_empty_text_counts_as_left_out():
     talk = Talk("""
         - action_type: ai_ask

@@ -12,9 +12,9 @@ from keptword.scripts.actions.gathering import Gathering
 from keptword.scripts.actions.keys import (
     Flag,
     Keys,
-    ModelOutputs,
     Name,
     Output,
+    Outputs,
     Pattern,
     Rounds,
     names_set_by,
@@ -35,7 +35,7 @@ class AskKeys(Keys):
     tone: str = ""
     exit: str = ""
     """When to stop asking, in words."""
-    output: ModelOutputs = ()
+    output: Outputs = ()
     tolist: Name = ""
     """The variable that gets a list of records, whose fields are the `get` names."""
     max_rounds: Rounds = 3

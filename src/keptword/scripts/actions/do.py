@@ -10,8 +10,8 @@ from keptword.claims.languages import phrasebook
 from keptword.claims.receipts import describe_call
 from keptword.scripts.actions.base import register_action
 from keptword.scripts.actions.built_in import BuiltIn, Round
-from keptword.scripts.actions.keys import Keys, Name, Outputs, names_set_by
-from keptword.scripts.actions.skill import Inputs, given_by
+from keptword.scripts.actions.keys import Assignments, Keys, Name, names_set_by
+from keptword.scripts.actions.skill import given_by
 from keptword.scripts.answers.speech import yes_or_no
 from keptword.scripts.sessions.records import trace_of
 from keptword.turns.briefs import Brief
@@ -22,9 +22,9 @@ class DoKeys(Keys):
 
     action: str
     """Its name."""
-    args: Inputs = ()
+    args: Assignments = ()
     """Its arguments. One that is left out takes the variable of its name."""
-    output: Outputs = ()
+    output: Assignments = ()
     """`get` takes `status`, `result`, `receipt`, or a field of what it returned."""
     target_variable: Name = ""
     """The variable that gets what it returned."""

@@ -146,6 +146,8 @@ class Output(Keys):
     @model_validator(mode="before")
     @classmethod
     def _from_other_shapes(cls, given: Any) -> Any:
+        if isinstance(given, str) and (slip := re.fullmatch(r"get\s*[:：](.+)", given)):  # no ": " for YAML
+            return {"get": slip[1]}
         if not isinstance(given, Mapping) or bare_placeholder(given) not in (None, *KEY_NAMES):
             return {"get": given}
         if len(given) == 1 and _are_definitions(given):
@@ -176,9 +178,22 @@ def _got_before_set(outputs: tuple[Output, ...]) -> tuple[Output, ...]:
     return (*(output.model_copy(update={"set": "", "value": None}) for output in both), *outputs)
 
 
-Outputs = Annotated[tuple[Output, ...], BeforeValidator(_listed_names)]
-ModelOutputs = Annotated[Outputs, AfterValidator(_got_before_set)]
-"""Those that a model fills."""
+def _assignments(given: Any, *, in_list: bool = False) -> Any:
+    if isinstance(given, list):
+        return [entry for item in _listed(given) for entry in _assignments(item, in_list=True)]
+    if not isinstance(given, Mapping) or bare_placeholder(given):
+        return _listed_names(given)
+    if {"get", "set"} & given.keys() or (in_list and given.keys() == {"name", "value"}):
+        return [given]
+    return [{"set": name, "value": value} for name, value in given.items()]
+
+
+Outputs = Annotated[tuple[Output, ...], BeforeValidator(_listed_names), AfterValidator(_got_before_set)]
+"""What a model fills. In `a: X`, X is the definition."""
+Assignments = Annotated[
+    tuple[Output, ...], BeforeValidator(_assignments, list[Output | str] | dict[str, Any])
+]
+"""What is passed to or from a technique or an action. In `a: X`, X is the value."""
 
 
 def names_set_by(outputs: Iterable[Output], tolist: str = "") -> list[str]:

@@ -1,24 +1,12 @@
 """`use_skill`: runs a technique in a fresh scope."""
 
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, ClassVar
-
-from pydantic import BeforeValidator
+from typing import Any, ClassVar
 
 from keptword.errors import ActionFailed
 from keptword.scripts.actions.base import register_action
 from keptword.scripts.actions.built_in import BuiltIn, Round
-from keptword.scripts.actions.keys import Keys, Output, Outputs, names_set_by
-
-
-def _entries(given: Any) -> Any:
-    if isinstance(given, Mapping) and not {"get", "set"} & given.keys():
-        return [{"set": name, "value": value} for name, value in given.items()]
-    return given
-
-
-Inputs = Annotated[Outputs, BeforeValidator(_entries, list[Output | str] | dict[str, Any])]
-"""Entries, or a mapping of names to values."""
+from keptword.scripts.actions.keys import Assignments, Keys, Output, names_set_by
 
 
 class SkillKeys(Keys):
@@ -26,9 +14,9 @@ class SkillKeys(Keys):
 
     skill: str
     """Its `technique_id`."""
-    input: Inputs = ()
+    input: Assignments = ()
     """What it is given. A parameter that is left out takes the variable of its name."""
-    output: Outputs = ()
+    output: Assignments = ()
     """What is kept of its variables. Left out, its `output_variables`."""
 
 

@@ -10,7 +10,7 @@ from keptword.errors import ActionFailed
 from keptword.models.prompts import quote
 from keptword.scripts.actions.base import register_action
 from keptword.scripts.actions.built_in import BuiltIn, Round
-from keptword.scripts.actions.keys import Keys, ModelOutputs, Name, Names, names_set_by
+from keptword.scripts.actions.keys import Keys, Name, Names, Outputs, names_set_by
 from keptword.scripts.answers.replies import records_in, values_in
 from keptword.scripts.answers.wanted import Wanted, read_value
 from keptword.scripts.calls.declarations import AI_THINK, Json
@@ -29,8 +29,8 @@ class ThinkKeys(Keys):
     """What it is for. It can stand in for the content."""
     input_variables: Names = ()
     """Variables whose values the model is shown."""
-    output: ModelOutputs = ()
-    output_variables: ModelOutputs = ()
+    output: Outputs = ()
+    output_variables: Outputs = ()
     """Short for `output` entries that have only `get`."""
     tolist: Name = ""
     """The variable that gets a list of records, whose fields are the `get` names."""
