@@ -2,6 +2,7 @@
 
 import codecs
 import os
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 
@@ -20,7 +21,9 @@ def is_file(path: str | PathLike[str]) -> bool:
     return os.path.isfile(path)  # noqa: PTH113 (pathlib raises instead)
 
 
-def read_text(path: str | PathLike[str], *, limit: int = 5 * MEGABYTE) -> str:
+def read_text(
+    path: str | PathLike[str], *, limit: int = 5 * MEGABYTE, mend: Callable[[bytes], bytes] = bytes
+) -> str:
     """The text of a file in any common encoding, with `\\n` line ends and no byte order mark."""
     try:
         with Path(path).open("rb") as file:
@@ -31,7 +34,7 @@ def read_text(path: str | PathLike[str], *, limit: int = 5 * MEGABYTE) -> str:
         raise InputError(f"cannot be read: {error.strerror}", file=path) from None
     if len(data) > limit:
         raise InputError(f"is larger than the limit of {limit / MEGABYTE:g} MB", file=path)
-    text = decode(data)
+    text = decode(mend(data))
     if text is None or "\0" in text:
         raise InputError("is not text. Save it as UTF-8.", file=path)
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

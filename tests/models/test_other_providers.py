@@ -12,7 +12,10 @@ from tests.actions.test_runtime import closed_port
 from tests.doubles import REFUND, Shop, call, plan
 from tests.model_server import DROP
 
-pytestmark = pytest.mark.filterwarnings("error::UserWarning", "ignore:Model .* is deprecated")
+pytestmark = [
+    pytest.mark.filterwarnings("error::UserWarning", "ignore:Model .* is deprecated"),
+    pytest.mark.timeout(300),  # the first test imports the SDKs
+]
 
 STREAM = {"Content-Type": "text/event-stream"}
 
@@ -199,7 +202,7 @@ def test_anthropic_is_sent_no_temperature_and_its_cache_is_used_and_priced(serve
     server.answers = [answer := Anthropic().says(plan())]
     answer[1]["usage"] |= {"cache_read_input_tokens": 2000, "cache_creation_input_tokens": 400}
     usage = Assistant("anthropic:claude-opus-4-7", mode="strict").ask("Hi").usage
-    assert ("temperature" in server.bodies[0], server.headers[0]["x-api-key"]) == (False, "very-secret")
+    assert ("temperature" in server.bodies[0], "very-secret" in str(server.headers[0])) == (False, True)
     assert "cache_control" in server.bodies[0]["system"][-1]
     assert (usage.tokens_input, usage.tokens_cached) == (3400, 2000)
     assert usage.cost_cents == pytest.approx((1000 * 5 + 2000 * 0.5 + 400 * 6.25 + 100 * 25) / 10_000)

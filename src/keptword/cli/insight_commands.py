@@ -7,16 +7,12 @@ import typer
 from typer import Argument, Option
 
 from keptword.cli.output import show, show_note
-from keptword.cli.todo_session import AreaOption, Session, in_session
-from keptword.errors import InputError
-from keptword.files import MEGABYTE, decode
+from keptword.cli.todo_session import STANDARD_INPUT, AreaOption, Session, in_session
 
 SourceName = Literal["playbook", "dream", "astro", "health", "manual", "insight"]
 StatusName = Literal["new", "compiled", "template", "archived"]
 
 SourceOption = Annotated[SourceName, Option("--source", help="Where it comes from.")]
-
-_STANDARD_INPUT = "standard input"
 
 
 def register(app: typer.Typer) -> None:
@@ -99,7 +95,7 @@ def import_file(
     insights, areas = session.todos.insights, area or ()
     if file == "-":
         report = insights.import_text(
-            _pasted(session), name=_STANDARD_INPUT, format=format, source=source, areas=areas
+            _pasted(session), name=STANDARD_INPUT, format=format, source=source, areas=areas
         )
     else:
         report = insights.import_file(file, format=format, source=source, areas=areas)
@@ -119,11 +115,4 @@ def _note(session: Session, phrase: str, **values: object) -> None:
 def _pasted(session: Session) -> str:
     if sys.stdin.isatty():
         show_note(session.lines.say("pasting"))
-    megabytes = session.wiring.settings.todos.import_megabytes
-    data = sys.stdin.buffer.read(int(megabytes * MEGABYTE) + 1)
-    if len(data) > megabytes * MEGABYTE:
-        raise InputError(f"is larger than the limit of {megabytes:g} MB", file=_STANDARD_INPUT)
-    text = decode(data)
-    if text is None or "\0" in text:
-        raise InputError("is not text. Send it as UTF-8.", file=_STANDARD_INPUT)
-    return text
+    return session.standard_input()

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from keptword.cli import insight_commands, review_commands
+from keptword.cli import insight_commands, review_commands, todo_files
 from keptword.cli.options import AsJson, LanguageOption, StoreOption, UserOption
 from keptword.cli.output import show, show_note
 from keptword.cli.todo_session import AreaOption, DaysOption, Session, UntilOption, in_session, read_day
@@ -24,6 +24,9 @@ Item = Annotated[str, Argument(metavar="ITEM", help="Its number today, its id, o
 ContextOption = Annotated[ContextName | None, Option("--context", help="Where or how it is done.")]
 EffortOption = Annotated[EffortName | None, Option("--effort", help="How long it should take.")]
 ScopeOption = Annotated[ScopeName | None, Option("--scope", help="When it should be done.")]
+DueOption = Annotated[
+    str | None, Option("--due", metavar="WHEN", help='Such as 2027-03-05 or 2027-03-05T08:00. "" clears it.')
+]
 PriorityOption = Annotated[
     int | None, Option("--priority", metavar="N", min=1, max=10, help="10 is highest.")
 ]
@@ -40,6 +43,7 @@ def register(app: typer.Typer) -> None:
     for command in (add, start, done, skip, snooze, edit, undo):
         todo.command()(in_session(command))
     review_commands.register(app, todo)
+    todo_files.register(todo)
     app.add_typer(todo, name="todo")
     insight_commands.register(app)
 
@@ -92,6 +96,7 @@ def add(
     area: AreaOption = None,
     priority: PriorityOption = None,
     scope: ScopeOption = None,
+    due: DueOption = None,
     description: DescriptionOption = None,
 ) -> None:
     """Add an item to the Inbox.
@@ -106,6 +111,7 @@ def add(
         areas=area or (),
         priority=priority or 5,
         scope=scope or "today",
+        due=due,
     )
     _confirm(session, "added", item)
     if item.description and not item.description.startswith(description or "\0"):
@@ -168,6 +174,7 @@ def edit(
     area: AreaOption = None,
     priority: PriorityOption = None,
     scope: ScopeOption = None,
+    due: DueOption = None,
     description: DescriptionOption = None,
 ) -> None:
     """Change an open item.
@@ -183,6 +190,7 @@ def edit(
         areas=area,
         priority=priority,
         scope=scope,
+        due=due,
     )
     _confirm(session, "edited", edited)
 

@@ -4,7 +4,7 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 from rich.cells import cell_len
 
@@ -25,6 +25,7 @@ _MARKS = {
 _WIDEST_COLUMN = 44  # longer titles push their details along, and the others still fit 80 columns
 _NARROWEST = 20
 _SHOWN_CHARACTERS = 200
+_HALF_A_YEAR = timedelta(days=182)  # further off, a date needs its year
 
 
 def padded(text: str, width: int) -> str:
@@ -70,6 +71,15 @@ class Lines:
             return self.say("paused")
         return self.say("paused_until", date=self.day(self.person.calendar.day_of(pause.end)))
 
+    def due(self, item: ActionItem) -> str | None:
+        if item.due_at is None:
+            return None
+        local = item.due_at.astimezone(self.person.calendar.zone)
+        day = item.due_on or local.date()
+        when = self.day(day) if abs(day - self.person.today) < _HALF_A_YEAR else str(day)
+        phrase = "overdue" if item.due_at < self.person.now else "due"
+        return self.say(phrase, date=when if item.due_on else f"{when} {local:%H:%M}")
+
     def details(self, item: ActionItem) -> str:
         say, scope = self.say, item.suggested_time_scope
         wakes = item.snoozed_until if item.is_snoozed(self.person.now) else None
@@ -77,7 +87,8 @@ class Lines:
             item.chosen_effort and say(f"effort_{item.chosen_effort}"),
             item.chosen_context and say(f"context_{item.chosen_context}"),
             *item.areas,
-            say(f"scope_{scope}") if item.is_open and scope != "today" else None,
+            self.due(item) if item.is_open else None,
+            say(f"scope_{scope}") if item.is_open and scope != "today" and not item.due_at else None,
             say("snoozed_until", date=self.day(self.person.calendar.day_of(wakes))) if wakes else None,
             say("minutes", minutes=item.actual_effort_minutes) if item.actual_effort_minutes else None,
             item.blocking_reason and say(f"reason_{item.blocking_reason}"),

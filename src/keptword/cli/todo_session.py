@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
@@ -12,12 +13,15 @@ from typer import Option
 from keptword.cli.options import AsJson, LanguageOption, StoreOption, UserOption, wire_command
 from keptword.cli.output import show_json
 from keptword.errors import InputError
+from keptword.files import MEGABYTE, decode
 from keptword.jsonable import to_jsonable
 
 if TYPE_CHECKING:
     from keptword.cli.todo_lines import Lines
     from keptword.todos import Todos
     from keptword.wiring import Wiring
+
+STANDARD_INPUT = "standard input"
 
 AreaOption = Annotated[
     list[str] | None,
@@ -59,6 +63,17 @@ class Session:
             show_json(to_jsonable(value))
         else:
             draw()
+
+    def standard_input(self, mend: Callable[[bytes], bytes] = bytes) -> str:
+        """A file that is piped in to be imported."""
+        megabytes = self.wiring.settings.todos.import_megabytes
+        data = sys.stdin.buffer.read(int(megabytes * MEGABYTE) + 1)
+        if len(data) > megabytes * MEGABYTE:
+            raise InputError(f"is larger than the limit of {megabytes:g} MB", file=STANDARD_INPUT)
+        text = decode(mend(data))
+        if text is None or "\0" in text:
+            raise InputError("is not text. Send it as UTF-8.", file=STANDARD_INPUT)
+        return text
 
     def finish_analysis(self) -> None:
         """The process is about to end, so the analysis that a closing queued cannot wait for a thread."""

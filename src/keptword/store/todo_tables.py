@@ -6,7 +6,7 @@ Each index serves a query whose cost must not grow with a person's history.
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, Boolean, Column, Date, Index, Integer, Table, Text, UniqueConstraint
+from sqlalchemy import JSON, Boolean, Column, Date, Index, Integer, Table, Text, UniqueConstraint, false
 
 from keptword.store.tables import UtcTime, _required, _seq, metadata
 
@@ -138,11 +138,27 @@ todo_items = _record(
     _time("feedback_at", nullable=True),
     Column("actual_effort_minutes", Integer),
     Column("blocking_reason", Text),
+    _time("due_at", nullable=True),
+    Column("due_on", Date),
+    Column("imported", Boolean, nullable=False, server_default=false()),
     Index(None, "user_id", "status", "feedback_at"),
     Index(None, "user_id", "feedback_at"),
     Index(None, "user_id", "updated_at"),
     Index(None, "user_id", "project_id", "status"),
     Index(None, "user_id", "insight_id", "status"),
+)
+
+# The record of a to-do file that an item was imported from, whole.
+todo_origins = Table(
+    "todo_origins",
+    metadata,
+    Column("user_id", Text, primary_key=True),
+    Column("item_id", Text, primary_key=True),
+    Column("format", Text, primary_key=True),
+    Column("uid", Text),
+    _required("file"),
+    _required("text"),
+    _time("imported_at"),
 )
 
 todo_feedback = _record(

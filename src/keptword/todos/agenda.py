@@ -109,7 +109,7 @@ class Agenda:
         with self.wiring.store.read() as connection:
             items = in_order(item_store.open_items(connection, person.id), scope_end("today", person))
         week_end = scope_end("this_week", person)
-        return [item for item in items if not this_week or item.scope_ends_at <= week_end]
+        return [item for item in items if not this_week or item.wanted_by <= week_end]
 
     def find(self, person: Person, wanted: str, *, closed_first: bool = False) -> ActionItem:
         """The item with that id, that number today, or those words in its title. Raises InputError."""

@@ -23,14 +23,15 @@ def scope_end(scope: TimeScope, person: Person) -> datetime:
 
 def expires_at(item: ActionItem, person: Person) -> datetime | None:
     """The last moment of an item that stays untouched. None while a pause with no end holds it."""
-    idle_until = item.touched_at + timedelta(days=person.settings.expiry_days)
+    idle_since = max(item.touched_at, item.due_at or item.touched_at)  # being overdue is no reason to vanish
+    idle_until = idle_since + timedelta(days=person.settings.expiry_days)
     for pause in person.profile.pauses:  # the days of a pause are not counted
         if pause.start > max(idle_until, item.scope_ends_at):
             break
         if pause.end is None:
             return None
         if pause.start <= idle_until:
-            idle_until += max(pause.end - max(pause.start, item.touched_at), timedelta())
+            idle_until += max(pause.end - max(pause.start, idle_since), timedelta())
         if pause.covers(item.scope_ends_at):
             idle_until = max(idle_until, pause.end)
     return max(idle_until, item.scope_ends_at)

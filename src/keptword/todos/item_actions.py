@@ -13,6 +13,7 @@ from keptword.memory.vocabulary import Effort, ItemContext, Strings, area_names,
 from keptword.todos import item_store, project_store
 from keptword.todos.analysis.analyzer import FeedbackAnalyzer
 from keptword.todos.consequences import save_changes, settle_project
+from keptword.todos.due import due_fields, read_due
 from keptword.todos.expiry import expiries, scope_end
 from keptword.todos.person import Person
 from keptword.todos.records import (
@@ -46,6 +47,7 @@ def add_todo(
     areas: Strings = (),
     priority: Priority = 5,
     scope: TimeScope = "today",
+    due: str = "",
 ) -> ActionItem:
     person = person_of(wiring, run)
     made: dict[str, Any] = {"user_id": person.id, "created_at": person.now, "updated_at": person.now}
@@ -60,7 +62,7 @@ def add_todo(
         scope_ends_at=scope_end(scope, person),
         touched_at=person.now,
         assumed=tuple(field for field, value in kind.items() if value is None),
-        **made | _wording(person, title, description) | _given(kind),
+        **made | wording(person, title, description) | _given(kind) | _due(person, due),
     )
 
     def save(connection: Connection) -> None:
@@ -126,6 +128,7 @@ def edit_todo(
     areas: Strings | None = None,
     priority: Priority | None = None,
     scope: TimeScope | None = None,
+    due: str | None = None,
 ) -> ActionItem:
     person, item = _load(wiring, run, item_id)
     _require_open(person, item)
@@ -134,10 +137,12 @@ def edit_todo(
         fields["areas"] = area_names(areas)
     if title is not None or description is not None:
         kept = item.description if description is None else description
-        fields |= _wording(person, item.title if title is None else title, kept)
+        fields |= wording(person, item.title if title is None else title, kept)
     if scope is not None:
         wakes = person.calendar.end_of(person.calendar.day_of(item.snoozed_until or person.now))
         fields |= {"suggested_time_scope": scope, "scope_ends_at": max(scope_end(scope, person), wakes)}
+    if due is not None:
+        fields |= _due(person, due)
     if not fields:
         raise person.refusal("nothing_to_edit")
     assumed = tuple(field for field in item.assumed if field not in fields)
@@ -213,7 +218,7 @@ def _stage_all(wiring: Wiring, run: Context, person: Person, changes: Sequence[C
     run.stage(save)
 
 
-def _wording(person: Person, title: str, description: str | None) -> dict[str, Any]:
+def wording(person: Person, title: str, description: str | None) -> dict[str, Any]:
     """A title that is too long is kept whole at the head of the description."""
     title, description = one_line(title), (description or "").strip()
     if not title:
@@ -225,6 +230,10 @@ def _wording(person: Person, title: str, description: str | None) -> dict[str, A
     if len(description) > LONGEST_NOTE:
         raise person.refusal("long_title", length=len(title), most=LONGEST_TITLE, room=LONGEST_NOTE)
     return {"title": excerpt(title, LONGEST_TITLE), "description": description or None}
+
+
+def _due(person: Person, text: str) -> dict[str, Any]:
+    return due_fields(read_due(text, person.calendar) if text.strip() else None, person.calendar)
 
 
 def _given(fields: dict[str, Any]) -> dict[str, Any]:

@@ -3,9 +3,11 @@
 import copy
 from collections.abc import Sequence
 from datetime import date, datetime
+from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from keptword.errors import InputError
+from keptword.files import MEGABYTE, read_text
 from keptword.memory.events import Event, list_events
 from keptword.memory.insights import Insight, was_compiled
 from keptword.memory.patterns import AvoidanceInsight
@@ -20,6 +22,7 @@ from keptword.todos.analysis.outcomes import Stats
 from keptword.todos.clerk import MODEL_TIMEOUT, Clerk
 from keptword.todos.compiler.aggregator import ContextAggregator
 from keptword.todos.compiler.contract import ActionCompileResult
+from keptword.todos.files.report import TodoImport
 from keptword.todos.insight_library import Insights
 from keptword.todos.playbook import Playbook, write_playbook
 from keptword.todos.records import ActionItem, ActionProject, BlockingReason, TimeScope
@@ -27,6 +30,7 @@ from keptword.todos.trace import Trace, trace_of
 from keptword.wiring import Wiring
 
 if TYPE_CHECKING:
+    from keptword.todos.files.formats import ExportFormat, ImportFormat
     from keptword.turns.toolkit import Toolkit
 
 ItemRef = ActionItem | str | int
@@ -95,6 +99,7 @@ class Todos:
         areas: Sequence[str] = (),
         priority: int = 5,
         scope: TimeScope = "today",
+        due: date | str | None = None,
     ) -> ActionItem:
         """It goes to the Inbox. A title of over 60 characters is kept whole in the description."""
         self._agenda.catch_up()
@@ -107,6 +112,7 @@ class Todos:
             areas=areas,
             priority=priority,
             scope=scope,
+            due=str(due or ""),
         )
         return ActionItem(**added)
 
@@ -121,7 +127,9 @@ class Todos:
         areas: Sequence[str] | None = None,
         priority: int | None = None,
         scope: TimeScope | None = None,
+        due: date | str | None = None,
     ) -> ActionItem:
+        """What is left out stays as it is. An empty `due` clears it."""
         edited = self._agenda.change(
             item_actions.edit_todo,
             item_id=self._find(item).id,
@@ -132,6 +140,7 @@ class Todos:
             areas=areas,
             priority=priority,
             scope=scope,
+            due=None if due is None else str(due),
         )
         return ActionItem(**edited)
 
@@ -170,6 +179,34 @@ class Todos:
         """Take back a closing, a start or a snooze."""
         item_id = self._find(item, closed_first=True).id
         return ActionItem(**self._agenda.change(item_actions.undo_todo, item_id=item_id))
+
+    def import_file(
+        self, path: str | PathLike[str], *, format: "ImportFormat | None" = None, skip_bad: bool = False
+    ) -> TodoImport:
+        """Read iCalendar, todo.txt or Taskwarrior's JSON. Importing a file again adds only what is new.
+
+        Raises:
+            InputError: Records cannot be used, and `skip_bad` is not set. They are named; nothing is stored.
+        """
+        from keptword.todos.files.reading import with_characters_rejoined
+
+        limit = int(self._wiring.settings.todos.import_megabytes * MEGABYTE)
+        text = read_text(path, limit=limit, mend=with_characters_rejoined)
+        return self.import_text(text, name=fspath(path), format=format, skip_bad=skip_bad)
+
+    def import_text(
+        self, text: str, *, name: str = "text", format: "ImportFormat | None" = None, skip_bad: bool = False
+    ) -> TodoImport:
+        """As `import_file`, for text that was pasted or uploaded. Messages call it `name`."""
+        from keptword.todos.files.importing import import_text
+
+        return import_text(self._agenda, text, name, format, skip_bad=skip_bad)
+
+    def export(self, format: "ExportFormat") -> str:
+        """Every item, open or closed. Write the text with `newline=""`, since its line ends are meant."""
+        from keptword.todos.files.exporting import export
+
+        return export(self._agenda, format)[0]
 
     def trace(self, item: ItemRef) -> Trace:
         self._agenda.refresh()

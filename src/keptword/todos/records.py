@@ -2,7 +2,7 @@
 
 import secrets
 import string
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -89,10 +89,15 @@ class ActionItem(ActionBase):
     status: ItemStatus = "todo"
     priority: Priority = 5
     llm_generated: bool = False
+    imported: bool = False
+    """It came from a to-do file."""
     shown: bool = False
     """It has had a place in Today, or the person has acted on it."""
     touched_at: datetime
     scope_ends_at: datetime
+    due_at: datetime | None = None
+    due_on: date | None = None
+    """Set if it is due on a day, and at no one time. `due_at` is then that day's last second."""
     snoozed_until: datetime | None = None
     completed_at: datetime | None = None
     expired_at: datetime | None = None
@@ -107,6 +112,10 @@ class ActionItem(ActionBase):
     @property
     def is_open(self) -> bool:
         return self.status in OPEN
+
+    @property
+    def wanted_by(self) -> datetime:
+        return self.due_at or self.scope_ends_at
 
     @property
     def chosen_context(self) -> ItemContext | None:

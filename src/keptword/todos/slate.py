@@ -36,8 +36,9 @@ class Deal:
 def in_order(items: Iterable[ActionItem], end_of_day: datetime) -> list[ActionItem]:
     """Doing, due, priority, age. What was due earlier is no more due than what is due today."""
 
-    def rank(item: ActionItem) -> tuple[bool, datetime, int, datetime]:
-        return item.status != "doing", max(item.scope_ends_at, end_of_day), -item.priority, item.created_at
+    def rank(item: ActionItem) -> tuple[bool, datetime, bool, int, datetime]:
+        when = max(item.wanted_by, end_of_day)
+        return item.status != "doing", when, item.due_at is None, -item.priority, item.created_at
 
     return sorted(items, key=rank)
 

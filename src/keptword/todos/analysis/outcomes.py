@@ -51,13 +51,19 @@ def outcomes_of(closed: Iterable[ActionItem], calendar: Calendar) -> list[Outcom
                 "context": (item.chosen_context,) if item.chosen_context else (),
                 "area": item.areas,
                 "effort": (item.chosen_effort,) if item.chosen_effort else (),
-                "source": (item.source.kind,),
+                "source": () if item.imported else (item.source.kind,),
             },
             minutes=item.actual_effort_minutes,
         )
         for item in closed
-        if item.feedback_status and item.feedback_at and item.shown and item.blocking_reason not in _NO_FAULT
+        if item.feedback_status and item.feedback_at and _counts(item)
     ]
+
+
+def _counts(item: ActionItem) -> bool:
+    """An imported backlog never counts against a person. Nor is it a source that others fall short of."""
+    is_leftover = item.imported and item.feedback_status != "done"
+    return item.shown and not is_leftover and item.blocking_reason not in _NO_FAULT
 
 
 def by_kind(outcomes: Iterable[Outcome], dimension: Dimension) -> dict[str, list[Outcome]]:

@@ -1,0 +1,105 @@
+"""`keptword todo import` and `export`."""
+
+import os
+import secrets
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from keptword.cli.output import FINDING, show, show_error, show_json, show_note
+from keptword.cli.todo_session import STANDARD_INPUT, Session, in_session
+from keptword.errors import InputError
+
+ImportName = Literal["ics", "todotxt", "taskwarrior"]
+ExportName = Literal["ics", "todotxt", "csv", "json"]
+
+_BY_SUFFIX: dict[str, ExportName] = {".ics": "ics", ".txt": "todotxt", ".csv": "csv", ".json": "json"}
+
+
+def register(todo: typer.Typer) -> None:
+    todo.command("import")(in_session(import_file))
+    todo.command()(in_session(export))
+
+
+def import_file(
+    session: Session,
+    file: Annotated[
+        str, Argument(metavar="FILE", help='iCalendar, todo.txt or Taskwarrior JSON. "-" reads a pipe.')
+    ],
+    format: Annotated[ImportName | None, Option(help="If its contents and name do not tell.")] = None,
+    skip_bad: Annotated[bool, Option("--skip-bad", help="Import the other records if some are bad.")] = False,
+) -> None:
+    """Add the to-dos in a file, and update those that came from it before.
+
+    Example: task export | keptword todo import -
+    """
+    todos = session.todos
+    if file == "-":
+        from keptword.todos.files.reading import with_characters_rejoined
+
+        text = session.standard_input(with_characters_rejoined)
+        report = todos.import_text(text, name=STANDARD_INPUT, format=format, skip_bad=skip_bad)
+    else:
+        report = todos.import_file(file, format=format, skip_bad=skip_bad)
+    for error in report.errors:
+        show_error(error)
+    session.answer(report, lambda: show(session.lines.say("todos_imported", **dict(report))))
+    for note in report.notes:
+        show_note(note)
+    session.finish_analysis()
+    raise typer.Exit(FINDING if report.errors else 0)
+
+
+def export(
+    session: Session,
+    format: Annotated[ExportName | None, Option(help="By default, that of --output, or json.")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="In place of standard output.")
+    ] = None,
+) -> None:
+    """Write every item, open or closed, as a file.
+
+    Example: keptword todo export --format ics > todos.ics
+    """
+    from keptword.todos.files.exporting import export as written
+    from keptword.todos.library import agenda_of
+
+    format = format or (_BY_SUFFIX.get(output.suffix.lower()) if output else "json")
+    if format is None:
+        raise InputError("its name does not tell the format. Give --format.", file=output)
+    text, count = written(agenda_of(session.todos), format)
+    if output:
+        _save(output, text.encode("utf-8-sig" if format == "csv" else "utf-8"))  # Excel needs the mark
+        said = session.lines.say("todos_exported", count=count, file=output)
+        session.answer({"exported": count, "file": output}, lambda: show(said))
+    elif session.as_json and format != "json":
+        show_json({"exported": count, "text": text})
+    elif sys.stdout.isatty():
+        show(text, end="")
+    else:  # as bytes, so that Windows adds nothing to the line ends
+        sys.stdout.buffer.write(text.encode())
+        sys.stdout.buffer.flush()
+
+
+def _save(path: Path, data: bytes) -> None:
+    """The file that was there stays whole until the new one is."""
+    try:
+        if path.exists() and not path.is_file():  # a device or a pipe cannot be replaced
+            path.write_bytes(data)
+            return
+        target = path.resolve()  # through a link, as to a synced folder
+        draft = target.with_name(f".{secrets.token_hex(8)}.part")
+        try:
+            draft.touch(mode=target.stat().st_mode if target.exists() else 0o666)
+            with draft.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}", file=path) from None

@@ -1,0 +1,88 @@
+"""A to-do as a file holds it. Every format is read into this, and written from it."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from keptword.errors import InputError
+from keptword.memory.vocabulary import Effort, ItemContext, area_names
+from keptword.todos.due import Due
+
+Standing = Literal["todo", "doing", "done", "partial", "skipped", "expired"]
+
+NO_PRIORITY = 5
+COMPARED = frozenset(
+    {
+        "title",
+        "description",
+        "status",
+        "priority",
+        "due",
+        "hidden_until",
+        "context",
+        "effort",
+        "areas",
+        "extras",
+    }
+)
+
+_CONTEXTS: dict[ItemContext, str] = {
+    "desk": "desk computer office 桌前 电脑",
+    "phone": "phone call calls 电话",
+    "outdoor": "outdoor outdoors outside 户外",
+    "talk": "talk 交谈",
+    "rest": "rest 休息",
+}
+_CONTEXT_OF = {word: context for context, words in _CONTEXTS.items() for word in words.split()}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entry:
+    """Its title and description are whole, however long. What the file does not say is None."""
+
+    title: str
+    description: str = ""
+    status: Standing = "todo"
+    priority: int = NO_PRIORITY
+    due: Due | None = None
+    hidden_until: datetime | None = None
+    context: ItemContext | None = None
+    effort: Effort | None = None
+    areas: tuple[str, ...] = ()
+    extras: tuple[str, ...] = ()
+    """The parts that have no field here, in the format's own words."""
+    repeats: bool = False
+    uid: str | None = None
+    created_at: datetime | None = None
+    closed_at: datetime | None = None
+    modified_at: datetime | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in ("todo", "doing")
+
+    def differences(self, other: "Entry") -> frozenset[str]:
+        return frozenset(name for name in COMPARED if getattr(self, name) != getattr(other, name))
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    """An entry with the text that it was read from."""
+
+    entry: Entry
+    text: str
+
+
+def context_named(word: str) -> ItemContext | None:
+    return _CONTEXT_OF.get(word.casefold())
+
+
+def areas_among(names: Iterable[str]) -> tuple[str, ...]:
+    """A name that is too long for an area is no reason to refuse a to-do. Its record still has it."""
+    areas: list[str] = []
+    for name in names:
+        with suppress(InputError):
+            areas += area_names([name])
+    return tuple(dict.fromkeys(areas))
