@@ -14,6 +14,15 @@ _CORE_SCHEMA = re.compile(
     r"|(?P<int>[-+]?(?:0|[1-9][0-9]{0,99}))|(?P<float>[-+]?(?:[0-9]{0,99}\.[0-9]+|[0-9]{1,99}\.)(?:[eE][-+]?[0-9]{1,2})?)"
 )
 
+_BEGINS_WITH_A_BRACKET = 'text that begins with "{" or "[" must be in quotes, as in "{{name}}"'
+# What a line that cannot be parsed may show, and the advice for it.
+_SLIPS = {
+    r"^\s*```": "this Markdown fence is no part of the YAML. Remove it.",
+    r"^[ -]*[\u3000\xa0]|^[ -]*\w+:[\u3000\xa0]": "there is a wide or non-breaking space. Use plain ones.",
+    r"^[ -]*\w+：": 'a key ends in ": ", and not in the full-width "：".',
+    r"^[ -]*\w+: +(?:\{[^{}:]*\}|\{\{[^{}:]*\}\}|\[[^][]*\]) *[^\s#]": _BEGINS_WITH_A_BRACKET,
+}
+
 
 class Place(NamedTuple):
     line: int
@@ -89,6 +98,8 @@ def parse_yaml(text: str, file: str, limits: FileLimits = FileLimits()) -> Any:
         return _Builder(YAML(typ="safe", pure=True).parse(text), file, limits).document()
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
+        if slip := _slip_near(mark.line, text):
+            raise InputError(slip[1], file=file, line=slip[0] + 1) from None
         raise InputError(_explain(error), file=file, line=mark.line + 1, column=mark.column + 1) from None
     except ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
@@ -103,6 +114,16 @@ def parse_yaml(text: str, file: str, limits: FileLimits = FileLimits()) -> Any:
         if isinstance(error, InputError):
             raise
         raise InputError(f"this is not valid YAML: {error}", file=file) from None
+
+
+def _slip_near(stopped_at: int, text: str) -> tuple[int, str] | None:
+    """The parser may notice a slip only on the line after it."""
+    lines = text.split("\n")
+    for number in (stopped_at, stopped_at - 1):
+        for sign, advice in _SLIPS.items() if 0 <= number < len(lines) else ():
+            if re.search(sign, lines[number][:1000]):
+                return number, advice
+    return None
 
 
 def _explain(error: Any) -> str:
@@ -152,6 +173,8 @@ class _Builder:
             node = self._anchors[event.anchor]._replace(place=place)
             self._count(node.size, depth + node.height - 1, place)
             return node
+        if (event.tag or "").startswith("!"):  # YAML would drop the `!done` of `condition: !done`
+            raise self._error('text that begins with "!" must be in quotes', place)
         if kind == "ScalarEvent":
             self._count(len(event.value) + 1, 0, place)
             node = _scalar(event, place)
@@ -180,9 +203,7 @@ class _Builder:
         children = self._children(depth)
         for key in children:
             if isinstance(key.value, Located):
-                raise self._error(
-                    'text that begins with "{" or "[" must be in quotes, as in "{{name}}"', place
-                )
+                raise self._error(_BEGINS_WITH_A_BRACKET, place)
             name, child = key.written or key.value or "", next(children)
             if name in built:
                 first = built.key_places[name].line
