@@ -107,3 +107,13 @@ def test_talk_of_self_harm_stops_them_and_becomes_no_to_do(name, language):
 )
 def test_a_figure_of_speech_does_not(words):
     assert play(Assistant("none"), "check-in", words).interrupt is None
+
+
+def test_the_same_words_are_remembered_again_on_the_persons_next_day(monkeypatch):
+    monkeypatch.setenv("KEPTWORD_TZ", "Asia/Shanghai")
+    times = [datetime(2027, 1, 4, 14, tzinfo=UTC), datetime(2027, 1, 4, 23, tzinfo=UTC)]
+    bot = Assistant("none", clock=lambda: times[0])
+    play(bot, "check-in", "I sleep badly", "", "")
+    times.pop(0)
+    play(bot, "check-in", "I sleep badly", "", "")
+    assert len(remembered(bot)) == 2

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, computed_field
 from sqlalchemy import Connection, bindparam, select
 
 from keptword.claims.languages import language_code
-from keptword.memory.days import DayStart
+from keptword.memory.days import Calendar, DayStart
 from keptword.memory.patterns import AvoidanceInsight
 from keptword.memory.vocabulary import Areas, ItemContext, Moment, Record, Text, Texts
 from keptword.store.database import insert_if_absent
@@ -84,6 +84,11 @@ class Profile(Record):
     completion_rates: Rates = Field(default_factory=Rates)
     effort_calibration: Calibration = Field(default_factory=Calibration)
     behavior_patterns: tuple[AvoidanceInsight, ...] = ()
+
+    def calendar(self, zone: ZoneInfo | None, day_start: DayStart) -> Calendar:
+        """What the profile says beats the settings, which may be those of a server with many people."""
+        own_zone = ZoneInfo(self.timezone) if self.timezone else zone
+        return Calendar(own_zone, day_start if self.day_start is None else self.day_start)
 
     def pause_at(self, moment: datetime) -> Pause | None:
         return next((pause for pause in self.pauses if pause.covers(moment)), None)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
 
@@ -31,12 +30,8 @@ class Person:
 
     @classmethod
     def load(cls, wiring: Wiring, connection: Connection, user: str, language: str | None = None) -> "Person":
-        """What the profile says beats the settings, which may be those of a server with many people."""
         profile, settings = load_profile(connection, user), wiring.settings
-        calendar = Calendar(
-            ZoneInfo(profile.timezone) if profile.timezone else settings.zone,
-            settings.todos.day_start if profile.day_start is None else profile.day_start,
-        )
+        calendar = profile.calendar(settings.zone, settings.todos.day_start)
         language = language or profile.language or wiring.language
         return cls(profile, wiring.clock().astimezone(UTC), calendar, settings.todos, language)
 
