@@ -27,6 +27,11 @@ def skip(plant: str):
     """Skip a plant."""
 
 
+@action
+def set_mister(plant: str, on: bool = True, minutes: int = 0):
+    """Set a plant's mister."""
+
+
 FERN, ROSE = call("water", plant="fern"), call("water", plant="rose")
 
 
@@ -34,7 +39,7 @@ FERN, ROSE = call("water", plant="fern"), call("water", plant="rose")
 def ask(server):
     """What became of a plan, in one conversation with a model that is not trusted."""
     Path("keptword.toml").write_text('[profiles.small]\nmodel = "openai:m"\ngrounding = true')
-    bot = Assistant("small", actions=[water, inspect, open_window, skip], mode="strict")
+    bot = Assistant("small", actions=[water, inspect, open_window, skip, set_mister], mode="strict")
 
     def take_turn(message, *calls, intent="command"):
         server.answers = [completion({"intent": intent} | plan(*calls))]
@@ -52,6 +57,12 @@ def ask(server):
         "Don't water the fern",
         "I'd rather not water it",
         "No need to water the fern today",
+        "I'm not watering the fern",
+        "I didn't ask you to water the fern",
+        "Water the rose instead of the fern",
+        "Water everything except the fern",
+        "Water the fern. No, never mind.",
+        "给 fern 浇水，还是算了",
         "Should I water the fern?",
         "If I water the fern, will it rot?",
         "别给 fern 浇水",
@@ -67,6 +78,26 @@ def test_a_refusal_or_a_question_changes_nothing_whatever_the_model_says(ask, me
 )
 def test_a_polite_request_is_no_question(ask, message):
     assert ask(message, FERN, intent="question") == ["fern"]
+
+
+@pytest.mark.parametrize(
+    ("message", "args", "outcome"),
+    [
+        ("Turn the mister off on the fern", {"on": True}, []),
+        ("Turn the mister off on the fern", {"on": False}, ["fern"]),
+        ("Put the fern's mister on", {"on": False}, []),
+        ("The fern's mister is off, switch it on", {"on": True}, ["fern"]),
+        ("把 fern 的喷雾关掉", {"on": True}, []),
+        ("打开 fern 的喷雾开关", {"on": True}, ["fern"]),
+        ("Lengthen the fern's mist by 5 minutes", {"minutes": 5}, []),
+        ("Mist the fern 5 minutes longer", {"minutes": 5}, []),
+        ("fern 的喷雾调高5分钟", {"minutes": 5}, []),
+        ("Raise the fern's mist to 5 minutes", {"minutes": 5}, ["fern"]),
+        ("fern 的喷雾调高到5分钟", {"minutes": 5}, ["fern"]),
+    ],
+)
+def test_a_switch_goes_the_way_that_was_said_and_a_step_is_no_level(ask, message, args, outcome):
+    assert ask(message, call("set_mister", plant="fern", **args)) == outcome
 
 
 def test_chat_changes_nothing_but_may_read(ask):
@@ -88,6 +119,9 @@ def test_a_refusal_is_the_cue_of_an_action_whose_examples_are_refusals(ask):
         ("Water the fern", {"plant": "fern", "cups": 3}, "ungrounded"),
         ("Please water the white lily", {"plant": "tiger lily"}, "ungrounded"),
         ("Water that", {"plant": "that"}, "ungrounded"),
+        ("Water something else", {"plant": "something else"}, "ungrounded"),
+        ("给点东西浇水", {"plant": "东西"}, "ungrounded"),
+        ("Never mind. Water the fern", {"plant": "fern"}, "fern"),
         ("Water the lily", {"plant": "tiger_lily"}, "tiger_lily"),
         ("Water the FREN", {"plant": "fern"}, "fern"),
         ("Give the ferns twenty-five cups", {"plant": "fern", "cups": 25}, "fern"),

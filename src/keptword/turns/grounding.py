@@ -12,7 +12,8 @@ from keptword.claims.languages import DEFAULT_LANGUAGE, Phrasebook, detect_langu
 from keptword.models.prompts import quote
 from keptword.turns.briefs import Brief
 from keptword.turns.mentions import mentions, names_of, shares_a_word
-from keptword.turns.phrasing import Clause, Mood, clauses_of, is_pronoun, refers_back
+from keptword.turns.phrasing import Clause, Mood, clauses_of, is_pronoun, is_vague, refers_back
+from keptword.turns.polarity import gives_a_step, says_the_opposite
 from keptword.turns.records import Call, Recap
 
 Target = str | float
@@ -93,6 +94,12 @@ class Grounds:
             return None
         if not call.given.args and not self._is_called_for(action):
             return None
+        # A clause that refers back may be about it too: "The fan is off, switch it on".
+        said = " ".join(
+            clause.text for at, clause in enumerate(clauses) if at in about or refers_back(clause.text)
+        )
+        if says_the_opposite(said, call.given.args) or gives_a_step(said, action.name, call.given.args):
+            return None
         sources = {self._source(target): target for target in reversed(targets)}
         weakest = max(sources, key=lambda source: source.value, default=_Source.THIS_TURN)
         return _Change(call, targets, about, weakest, sources.get(_Source.NOWHERE))
@@ -116,7 +123,7 @@ class Grounds:
         def named_in(*texts: str) -> bool:
             return any(mentions(text, target, self.names) for text in texts)
 
-        if isinstance(target, str) and (is_pronoun(target) or _echoes(target, self.message)):
+        if isinstance(target, str) and (is_vague(target) or _echoes(target, self.message)):
             return _Source.NOWHERE
         if named_in(self.message, *(brief.line(_WHOLE_LINE) for brief in self.results)):
             return _Source.THIS_TURN
