@@ -187,16 +187,15 @@ class HttpShop(ModelServer):
 def test_over_http_each_fault_says_how_far_the_call_got():
     with HttpShop() as server:
         shop, seen = connect(url=server.url, headers={"Authorization": "Bearer t"}), []
-        for server.fault in (None, 401, 504, DROP):
+        for server.fault in (None, 401, 504, 200, DROP):
             seen.append(result_of(shop, SHIP).status)
-        assert sum(bool(body) and body["method"] == "tools/call" for body in server.bodies) == 4
+        assert sum(bool(body) and body["method"] == "tools/call" for body in server.bodies) == 5
         assert {headers["Authorization"] for headers in server.headers} == {"Bearer t"}
     with shop:
         assert [*seen, result_of(shop, SHIP).status] == [
             "success",
             "failure",
-            "timeout",
-            "timeout",
+            *["timeout"] * 3,
             "unreachable",
         ]
 

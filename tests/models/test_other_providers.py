@@ -9,7 +9,7 @@ import pytest
 from keptword import Assistant
 from keptword.errors import InputError
 from tests.actions.test_runtime import closed_port
-from tests.doubles import REFUND, Shop, call, plan
+from tests.doubles import EMAIL, REFUND, Shop, call, plan
 from tests.model_server import DROP
 
 pytestmark = [
@@ -139,6 +139,19 @@ def test_a_stream_that_breaks_ends_with_the_receipts(api, server, bot):
     assert (last.turn.reply, len(server.bodies)) == ("One moment. Refunded $64 on order 4821.", 2)
 
 
+def test_a_false_sentence_stops_the_stream_and_is_never_shown(api, server, bot):
+    boast = ("I emailed the receipt. ", "It is on its way. ", "Bye.")
+    server.answers = [api.says(plan(EMAIL)), api.streams(*boast), api.streams(*boast)]
+    *_, last = bot.stream("Email it")
+    assert (last.turn.check.outcome, last.turn.error) == ("replaced", None)
+    assert "the mailbox is full" in last.turn.reply
+
+
+def test_an_answer_that_is_a_web_page_is_an_error_and_no_traceback(api, server, bot):
+    server.answers = [(200, "<html>Sign in</html>", {"Content-Type": "text/html"})] * 3
+    assert api.model.partition(":")[0] in bot.ask("Hi").error
+
+
 def test_a_refused_schema_goes_into_the_prompt_and_that_is_remembered(api, server, bot):
     turn = [api.says(plan()), api.says("Hello.")]
     server.answers = [api.refuses(400, "Schema is too complex for compilation."), *turn, *turn]
@@ -216,6 +229,11 @@ def test_doctor_gives_the_command_that_sets_a_missing_key(cli, model, variable):
 def test_a_missing_extra_gives_the_command_that_installs_it(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "pydantic_ai.direct", None)
     assert 'pip install ".[providers]"' in cli("doctor", "--model", Anthropic.model).out
+
+
+def test_a_provider_outside_the_extra_names_its_own_package(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "groq", None)
+    assert "pydantic-ai-slim[groq]" in cli("doctor", "--model", "groq:m").out
 
 
 def test_a_provider_by_another_name_is_put_right():

@@ -37,6 +37,7 @@ def test_a_zoned_due_time_and_a_folded_title_are_read_whole(todos):
     ("lines", "due"),
     [
         (["DUE;VALUE=DATE:20270305"], date(2027, 3, 5)),
+        (["DUE;TZID=Asia/Tokyo;VALUE=DATE:20270305"], date(2027, 3, 5)),
         (["DUE:20270305T080000"], utc(2027, 3, 5, 7)),
         (["due:20270305T080000Z  "], utc(2027, 3, 5, 8)),
         (["DUE;TZID=Tokyo Standard Time:20270305T080000"], utc(2027, 3, 4, 23)),
@@ -119,6 +120,7 @@ def test_one_that_starts_later_sleeps_until_then(life, todos, text):
             {"status": "done", "priority": 9, "completed_at": utc(2027, 1, 2)},
         ),
         ("x Ring Bo", {"status": "done", "completed_at": None}),
+        ("\x1b[0;37mx Ring Bo\x1b[0m", {"status": "done", "title": "Ring Bo"}),
         ("xylophone lesson (A)", {"title": "xylophone lesson (A)", "status": "todo", "priority": 5}),
         ("Ask +Novel editor at 12:30", {"title": "Ask +Novel editor at 12:30", "areas": ("novel",)}),
         (
@@ -146,6 +148,7 @@ def test_a_todo_txt_line(todos, line, expected):
         ),
         ("t.ics", ics(vtodo("SUMMARY:A", "PRIORITY:12")), "PRIORITY: 12"),
         ("t.ics", ics(vtodo("SUMMARY:A"))[:-30], "t.ics:3: BEGIN:VTODO has no END"),
+        ("t.ics", ics(vtodo("SUMMARY;ENCODING=QUOTED-PRINTABLE:Caf=C3=A9")), "SUMMARY: its ENCODING"),
         ("t.ics", "Buy milk", "is not iCalendar"),
         ("t.json", json_lines(task("A"))[:-9], "t.json:1:.* not valid JSON"),
         ("t.json", '[{"title": "A"}]', "not Taskwarrior's JSON"),

@@ -3,6 +3,7 @@
 import os
 import secrets
 import sys
+import warnings
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -20,6 +21,8 @@ _BY_SUFFIX: dict[str, ExportName] = {".ics": "ics", ".txt": "todotxt", ".csv": "
 
 
 def register(todo: typer.Typer) -> None:
+    # icalendar warns of each zone that has a vendor's prefix, as Thunderbird's have.
+    warnings.filterwarnings("ignore", "Timezone .* is a globally unique TZID")
     todo.command("import")(in_session(import_file))
     todo.command()(in_session(export))
 

@@ -17,6 +17,7 @@ from keptword.threads import in_thread
 
 _CONNECT_SECONDS = 10
 _LONGEST_LINE = 300
+_ANSWERS = ("application/json", "text/event-stream")
 
 logger = logging.getLogger("keptword.mcp")
 
@@ -70,6 +71,7 @@ async def _note_refusal(response: httpx2.Response) -> None:
     status, request = response.status_code, response.request
     if request.method != "POST":
         return
-    is_open_ended = status == 202 or status >= 500
+    is_answer = response.headers.get("content-type", "").lower().startswith(_ANSWERS)
+    is_open_ended = status == 202 or status >= 500 or (response.is_success and not is_answer)
     if status in (401, 403) or (is_open_ended and json.loads(request.content).get("method") == "tools/call"):
         raise HttpRefusal(status)

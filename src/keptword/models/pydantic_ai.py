@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from keptword.errors import ContextOverflow, ModelError
 from keptword.models.chat_format import DECLINED, FORMAT_REFUSED, error_text, with_schema_in_prompt
-from keptword.models.endpoint import UNUSABLE_NETWORK_SETTINGS, check_key, without_secrets
+from keptword.models.endpoint import check_key, without_secrets
 from keptword.models.profiles import Profile
 from keptword.models.provider import Message, OnText, Reply, Request
 from keptword.models.retrying import Transient, with_retries
@@ -23,6 +23,13 @@ if TYPE_CHECKING:
 
 _IN_THE_EXTRA = ("anthropic", "google", "google-cloud")
 _LONGEST_QUOTE = 400
+
+
+class _ReaderStopped(Exception):
+    """Carries what the reader of a stream raised, which is no fault of the provider's."""
+
+    def __init__(self, reason: Exception) -> None:
+        self.reason = reason
 
 
 class PydanticAIModel:
@@ -58,7 +65,6 @@ class PydanticAIModel:
         profile = self._profile
         try:
             import pydantic_ai.direct  # noqa: F401 (loaded here, outside every deadline)
-            from pydantic_ai.exceptions import UserError
             from pydantic_ai.models import infer_model
             from pydantic_ai.providers import infer_provider_class
         except ImportError:
@@ -71,7 +77,9 @@ class PydanticAIModel:
             if profile.provider in _IN_THE_EXTRA:
                 raise _missing_extra(profile) from None
             raise ModelError(f"{profile.model} needs one more package. {error}") from None
-        except (UserError, TypeError, *UNUSABLE_NETWORK_SETTINGS) as error:
+        except ModelError:
+            raise
+        except Exception as error:  # each SDK has errors of its own
             raise ModelError(f"{profile.model} cannot be set up: {self._quoted(str(error))}.") from None
 
     def _credentials(self, usual_variables: tuple[str, ...]) -> dict[str, str]:
@@ -112,8 +120,13 @@ class PydanticAIModel:
                     self._refused_schemas.add(request.name)
                 else:
                     raise self._explain(error) from None
-            except (exceptions.AgentRunError, exceptions.UserError) as error:
-                raise ModelError(f"{self._profile.model} failed: {self._quoted(str(error))}.") from None
+            except _ReaderStopped as stopped:
+                raise stopped.reason from None
+            except ModelError:
+                raise
+            except Exception as error:  # each SDK has errors of its own
+                problem = self._quoted(f"{type(error).__name__}: {error}")
+                raise ModelError(f"{self._profile.model} failed: {problem}.") from None
 
     async def _send(
         self, request: Request, reply: Reply, on_text: OnText | None, *, constrained: bool
@@ -144,7 +157,7 @@ class PydanticAIModel:
                         | messages.PartDeltaEvent(delta=messages.TextPartDelta(content_delta=piece))
                     ) if piece:
                         reply.text += piece
-                        on_text(piece)
+                        _pass_on(piece, on_text)
             if stream.get().finish_reason is None:
                 raise Transient("the stream stopped before the reply had ended")
             return stream.get()
@@ -188,6 +201,13 @@ class PydanticAIModel:
 
     def _quoted(self, text: str) -> str:
         return " ".join(without_secrets(text, self._key).split())[:_LONGEST_QUOTE].rstrip(". ")
+
+
+def _pass_on(piece: str, on_text: OnText) -> None:
+    try:
+        on_text(piece)
+    except Exception as reason:
+        raise _ReaderStopped(reason) from None
 
 
 def _missing_extra(profile: Profile) -> ModelError:

@@ -44,6 +44,8 @@ _NOT_EXTRAS = frozenset(_BOOKKEEPING).union(*PROPERTIES.values())
 _BOUNDARY = re.compile(r"(BEGIN|END)\s*:\s*([\w-]+)", re.IGNORECASE)
 _ZONE_USED = re.compile(r';TZID=(?:"([^"\n]*)"|([^;:\n]*))', re.IGNORECASE)
 _ZONE_DEFINED = re.compile(r"^TZID[^:\n]*:(.*)$", re.IGNORECASE | re.MULTILINE)
+# A day has no zone. The library would make a midnight of it, which elsewhere is the day before.
+_ZONE_OF_A_DAY = re.compile(r'(?im);TZID=(?:"[^"\n]*"|[^;:\n]*)(?=(?:;VALUE=DATE)?:\d{8}$)')
 _END_OF_TODO = "\nEND:VTODO"
 
 
@@ -63,7 +65,7 @@ def split(text: str) -> Iterator[tuple[int, str]]:
 
 def parts_of(text: str) -> tuple[Component, list[str]]:
     """A record's to-do, and the text of its zones. Raises InputError."""
-    body, end, rest = text.partition(_END_OF_TODO)
+    body, end, rest = _ZONE_OF_A_DAY.sub("", text).partition(_END_OF_TODO)
     zones = re.findall(r"(?s)BEGIN:VTIMEZONE\n.*?\nEND:VTIMEZONE", rest)
     if todo := _parsed(body + end):
         return todo, zones
@@ -115,7 +117,9 @@ class _Todo:
         return value
 
     def text(self, name: str) -> str:
-        return str(self.one(name) or "").strip()
+        if (value := self.one(name)) and "ENCODING" in value.params:  # as vCalendar 1.0 has
+            raise InputError(f"{name}: its ENCODING cannot be read. Export the file as iCalendar 2.0.")
+        return str(value or "").strip()
 
     def choice(self, name: str, choices: tuple[str, ...]) -> Any:
         return self.text(name) if self.text(name) in choices else None
@@ -153,10 +157,10 @@ class _Todo:
     def _when(self, name: str) -> Due | None:
         if (value := self.one(name)) is None:
             return None
-        written = value.to_ical()
+        written = value.to_ical()  # the time on the wall; its zone is found below
         written = written.decode() if isinstance(written, bytes) else written
         try:
-            when = vDDDTypes.from_ical(written)  # the time on the wall; its zone is found below
+            when = vDDDTypes.from_ical(written)  # type: ignore[no-untyped-call]
         except ValueError:
             when = None
         if not (isinstance(when, date) and when.year in YEARS):

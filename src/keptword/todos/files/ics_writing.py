@@ -44,8 +44,8 @@ def _todo(entry: Entry, original: Written | None) -> tuple[Component, list[str]]
             todo.add(key, value)
     if "due" in changed and not _may_start_before(todo, entry):
         todo.pop("DTSTART", None)
-    if changed and "SEQUENCE" in todo:  # or a calendar takes it for the version that it has
-        todo["SEQUENCE"] = int(todo["SEQUENCE"]) + 1
+    if changed and isinstance(version := todo.get("SEQUENCE"), int):
+        todo["SEQUENCE"] = version + 1  # or a calendar takes it for the version that it has
     stamps = {"DTSTAMP": entry.modified_at, "LAST-MODIFIED": entry.modified_at} if changed else {}
     for key in stamps:
         todo.pop(key, None)
@@ -74,7 +74,7 @@ def _may_start_before(todo: Component, entry: Entry) -> bool:
     """Calendars refuse a to-do that is due before it starts, or that mixes a day with a time."""
     if "DTSTART" not in todo or "RRULE" in todo or entry.due is None:
         return True
-    start = todo["DTSTART"].dt
+    start = todo.get("DTSTART").dt
     if isinstance(start, datetime) != isinstance(entry.due, datetime):
         return False
     return bool((start.astimezone(UTC) if isinstance(start, datetime) else start) <= entry.due)

@@ -51,7 +51,9 @@ class Known:
     def entry(self, format: str) -> Entry:
         """As it stands now, for a file of that format."""
         same = self.originals.get(format)
-        return entry_of(self.item, [one.entry for one in self.originals.values()], same and same.entry)
+        return entry_of(
+            self.item, [one.entry for one in self.originals.values()], same.entry if same else None
+        )
 
     def read_back(self, format: Format) -> Entry:
         """What an export of it would be read as. A format may drop a field, or blur one."""

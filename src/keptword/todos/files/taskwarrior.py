@@ -49,7 +49,7 @@ def read(text: str, calendar: Calendar) -> Entry:
     if "title" in task and "uuid" not in task:
         raise InputError("this is not Taskwarrior's JSON. To move to-dos between lists, export them as ics.")
     task = {key: value for key, value in task.items() if value not in (None, "", [])}
-    status = _STATUSES.get(_text(task, "status").lower() or "pending")
+    status = _STATUSES.get(_text(task, "status").lower() or ("completed" if "end" in task else "pending"))
     if status is None:
         raise InputError(f'status: "{task["status"]}" is none of {", ".join(_STATUSES)}')
     if "description" not in task:

@@ -20,6 +20,9 @@ _OUR_TAG = re.compile(
     r"(?i:due):\S+|(?:t|created):\d{4}\S+|due_time:\d\d:\d\d|pri:[A-Z]"
     r"|status:(?:doing|partial|skipped|expired)|effort:(?:15min|30min|60min|90min\+)"
 )
+_NOT_TEXT = re.compile(
+    r"\x1b\[[\d;]*m|\ufeff"
+)  # a terminal's colours, and the marks of files joined by `cat`
 # The format has no escapes. This invisible mark keeps a title's "x" or "due:soon" from being read as syntax.
 _WORD_JOINER = "\u2060"
 
@@ -48,7 +51,7 @@ class _Head:
 
 def split(text: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(text.split("\n"), 1):
-        if words := line.replace("\ufeff", "").split():  # files joined with `cat` have a mark in the middle
+        if words := _NOT_TEXT.sub("", line).split():
             yield number, " ".join(words)
 
 
