@@ -1,6 +1,7 @@
 """Opens the server's port, and runs uvicorn on it."""
 
 import errno
+import gc
 import ipaddress
 import os
 import socket
@@ -13,6 +14,7 @@ from keptword.errors import InputError
 from keptword.server.work import GRACE_SECONDS
 
 _BACKLOG = 2048
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _KEEP_ALIVE_SECONDS = 75  # longer than clients and proxies keep theirs, so that none reuses a closing one
 
 
@@ -60,4 +62,7 @@ class Server(uvicorn.Server):
 
 
 def run(app: FastAPI, listener: socket.socket, on_ready: Callable[[], object]) -> None:
+    # By default the collector walks every loaded module again and again, for 7% of a busy server's time.
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     Server(app, on_ready).run([listener])

@@ -74,4 +74,5 @@ class Work:
 
 
 def _event(name: str, data: object) -> ServerSentEvent:
-    return ServerSentEvent(json.dumps(data), event=name)  # in ASCII, so that no reader finds a line end in it
+    """Its JSON is ASCII, so that no reader finds a line end in it."""
+    return ServerSentEvent(json.dumps(data), event=name, sep="\n")

@@ -84,7 +84,7 @@ export default {
   "chat.welcome_world": "Your story begins",
   "chat.welcome_app": "How can I help?",
   "chat.promise": "You will see each action as it runs, and hear only what really happened.",
-  "chat.commands": "Commands need no model, and answer at once.",
+  "chat.commands": "Or give a command:",
   "chat.example_todos_1": "Add buy stamps to my list",
   "chat.example_todos_2": "What is on my list?",
   "chat.example_todos_3": "I finished number 1",

@@ -81,7 +81,7 @@ export default {
   "chat.welcome_world": "故事开始了",
   "chat.welcome_app": "需要我做什么？",
   "chat.promise": "每个操作你都看得到，回复只说真正发生的事。",
-  "chat.commands": "命令不经过模型，会立即执行。",
+  "chat.commands": "也可以直接用命令：",
   "chat.example_todos_1": "把买邮票加到清单",
   "chat.example_todos_2": "我的清单上有什么？",
   "chat.example_todos_3": "第 1 项我做完了",

@@ -6,7 +6,7 @@ import { icon } from "../icons.js";
 import { asText, backLink, badge, code, folded, pagedList, pageHead, statusOf } from "../parts/blocks.js";
 import { figures } from "../parts/charts.js";
 import { notice } from "../parts/states.js";
-import { argumentList, violationList } from "../parts/turn.js";
+import { argumentLine, violationList } from "../parts/turn.js";
 import { duration, moment, money, number, sentence, t } from "../words.js";
 
 export async function turnTimeline(about, id) {
@@ -114,9 +114,7 @@ export function resultEntry(result, aside) {
   const { metadata, output, error, late_result: late } = result;
   const values =
     metadata.args?.step ??
-    argumentList(metadata.args)
-      .map(([, value]) => asText(value))
-      .join(", ");
+    argumentLine(metadata.args);
   const summary = [
     h("span.kind.action", icon("play")),
     h("span.title", h("code", metadata.name), h("small", asText(values))),

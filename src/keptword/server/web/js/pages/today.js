@@ -22,6 +22,8 @@ class Today {
   #list = h("div");
   #later = h("div.later");
   #insights = h("div");
+  #thought = h("textarea", { required: true, rows: 3, placeholder: t("mind.prompt"), "aria-label": t("mind.title") });
+  #compile = compileButton(() => this.#refresh(), () => this.#keepThought());
   #cards = new Map(); // an unchanged item keeps its card, and whatever is typed in it
   #changing = new Set();
 
@@ -157,18 +159,12 @@ class Today {
   }
 
   #insightForm() {
-    const text = h("textarea", {
-      required: true,
-      rows: 3,
-      placeholder: t("mind.prompt"),
-      "aria-label": t("mind.title"),
-    });
-    return this.#form(
-      "form.stack",
-      () => post("insights", { text: text.value }),
-      text,
-      h("button", t("mind.keep")),
-    );
+    return this.#form("form.stack", () => this.#keepThought(), this.#thought, h("button", t("mind.keep")));
+  }
+
+  async #keepThought() {
+    if (this.#thought.value.trim()) await post("insights", { text: this.#thought.value });
+    this.#thought.value = "";
   }
 
   /** What was typed stays until the server has taken it. */
@@ -197,13 +193,12 @@ class Today {
         ),
       );
     };
-    this.compile ??= compileButton(() => this.#refresh());
     const more = insights.length - INSIGHTS_SHOWN;
     fill(
       this.#insights,
       h("ul.insights", insights.slice(0, INSIGHTS_SHOWN).map(row)),
       more > 0 && h("p.muted", t("mind.more", { count: more })),
-      this.compile,
+      this.#compile,
     );
   }
 }

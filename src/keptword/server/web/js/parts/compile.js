@@ -7,13 +7,15 @@ import { t } from "../words.js";
 import { noteSpending } from "./shell.js";
 import { failed, toast, waiting } from "./states.js";
 
-export function compileButton(onDone) {
+/** `first` is awaited before the compile. */
+export function compileButton(onDone, first) {
   const element = h("div.compile");
   const button = h("button.primary", { onclick: compile }, icon("spark"), t("compile.button"));
 
   async function compile() {
     fill(element, waiting(t("compile.waiting")));
     try {
+      await first?.();
       const { items } = await post("compile");
       fill(element, button);
       noteSpending(element);

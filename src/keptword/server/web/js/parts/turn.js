@@ -87,23 +87,32 @@ export class TurnView {
 export function violationList(violations) {
   const entry = ({ kind, sentence: said, reason }) =>
     h("li", h("del", said), h("p", h("strong", t(`violation.${kind}`)), " ", `${sentence(reason)}.`));
-  return h("ul.violations", violations.map(entry));
+  return h("ul.violations", distinct(violations).map(entry));
 }
 
-export function argumentList(args) {
+/** Arguments on one line. A lone one needs no name. */
+export function argumentLine(args) {
+  const given = argumentList(args);
+  return given.map(([name, value]) => (given.length > 1 ? `${name}: ` : "") + asText(value)).join(", ");
+}
+
+/** A model that is asked to write again often says the same again. */
+function distinct(violations) {
+  return [...new Map(violations.map((violation) => [violation.sentence, violation])).values()];
+}
+
+function argumentList(args) {
   const isNamed = args?.constructor === Object;
   return (isNamed ? Object.entries(args) : [["", args]]).filter(([, value]) => value !== null);
 }
 
 function heldBack({ outcome, violations }) {
-  const summary = h("summary", t("chat.held_back", { count: violations.length }));
+  const summary = h("summary", t("chat.held_back", { count: distinct(violations).length }));
   return h("details.held-back", summary, violationList(violations), h("p", t(`check.${outcome}`)));
 }
 
 function deedRow({ tool, args, status, receipt }) {
-  const values = argumentList(args)
-    .map(([, value]) => asText(value))
-    .join(", ");
+  const values = argumentLine(args);
   return h(
     "li",
     h("code", tool),
