@@ -32,7 +32,7 @@ class Site:
         self.service = Service(desk, "token" if auth else "local", scripts=scripts)
         self.store = desk.wiring.store
         self.app = build_app(
-            self.service, token_holder(self.store) if auth else local_person("ana"), jobs=jobs
+            self.service, token_holder(self.store) if auth else local_person(desk.wiring.person()), jobs=jobs
         )
         self._clients = []
 

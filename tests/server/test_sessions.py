@@ -67,3 +67,13 @@ def test_an_edit_is_in_the_next_session_and_a_broken_script_takes_no_other_with_
     assert ["intake.yaml:" in detail for detail in details] == [True, False]
     listed = user.get("/api/scripts").json()["items"]
     assert [script["steps"] is None for script in listed] == [True, False, False]
+
+
+def test_an_answer_is_kept_while_the_model_is_down(serve):
+    model = ScriptedModel(script_interrupt=[OSError("down"), {"interrupt": "none"}])
+    client = serve(model, auth=True).client("ana")
+    client.post("/api/sessions", json={"script": "check-in", "session_id": "s"})
+    held = client.post("/api/sessions/s/answer", json={"text": "Work"}).json()
+    assert (held["error"], held["transcript"][-1]["text"]) == ("the session cannot go on just now", "Work")
+    resumed = client.post("/api/sessions/s/resume").json()
+    assert (resumed["waiting"], resumed["transcript"][:-1]) == (True, held["transcript"])

@@ -215,6 +215,9 @@ async def _run(
 
 def _state(visit: Visit, session: Session) -> SessionState:
     inspects = visit.caller.may_inspect
+    transcript = list(visit.service.scripts.transcript(session))
+    if held := session_row(visit, session.id).held_answer:  # it is kept, though no round has used it yet
+        transcript.append(Message("user", held))
     workings = Workings(
         outline=list(session.script.outline),
         step=session.step,
@@ -226,7 +229,7 @@ def _state(visit: Visit, session: Session) -> SessionState:
         session_id=session.id,
         name=session.script.name or Path(session.script.file).stem,
         messages=list(session.messages),
-        transcript=list(visit.service.scripts.transcript(session)),
+        transcript=transcript,
         choices=list(session.choices),
         waiting=session.waiting,
         finished=session.finished,

@@ -29,6 +29,8 @@ class ItemChanges(Body):
     areas: list[str] | None = None
     priority: Priority | None = None
     scope: TimeScope | None = None
+    due: str | None = None
+    """A date or a time, as `keptword todo add --due` takes it. An empty one clears it."""
 
 
 class NewItem(ItemChanges):

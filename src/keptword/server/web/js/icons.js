@@ -14,7 +14,7 @@ const PATHS = {
   question: "M8.5 8.5a3.5 3.5 0 1 1 5 3.2c-1 .5-1.5 1.2-1.5 2.3M12 18.5h.01",
   alert: `${RING}M12 7.5V13M12 16.5h.01`,
   clock: `${RING}M12 7v5l3 2`,
-  half: `${RING}M12 3v18M12 8h7.5M12 12h9M12 16h7.5`,
+  half: `${RING}M12 7.5a4.5 4.5 0 0 1 0 9zM14 10v4`,
   play: "M8 5.5v13l10-6.5z",
   skip: "M5 6l6 6-6 6M13 6l6 6-6 6",
   undo: "M8 5 4 9l4 4M4 9h10a5 5 0 0 1 0 10h-3",

@@ -241,7 +241,7 @@ function todayInBrief({ items, closed, numbers, more }) {
       h("span", item.title),
       item.status !== "todo" && badge(item.feedback_status ?? item.status),
     );
-  const all = [...items, ...closed];
+  const all = [...items, ...closed].sort((one, other) => numbers[one.id] - numbers[other.id]);
   return [
     all.length ? h("ol.brief", all.map(line)) : h("p.muted", t("today.empty")),
     h("a", { href: "#/today" }, more ? t("chat.today_more", { count: more }) : t("chat.open_today")),

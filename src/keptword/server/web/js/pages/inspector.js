@@ -92,7 +92,7 @@ async function costs(about) {
         usageFigures(total),
         total.unpriced_calls > 0 && h("p.muted", t("costs.unpriced", { count: total.unpriced_calls })),
         total.calls > 0 && [
-          chart("day", columnChart(rows(by_day, day).slice(-DAYS_CHARTED))),
+          Object.keys(by_day).length > 1 && chart("day", columnChart(rows(by_day, day).slice(-DAYS_CHARTED))),
           h(
             "div.cards",
             chart("name", barChart(rows(by_name, String))),

@@ -7,7 +7,13 @@ import { t } from "../words.js";
 
 export function signInPage(restart, { wasRefused = false } = {}) {
   // A header can carry nothing but these characters.
-  const token = h("input", { type: "password", autocomplete: "current-password", required: true, pattern: "\\s*[!-~]+\\s*", autofocus: true });
+  const token = h("input", {
+    type: "password",
+    autocomplete: "current-password",
+    required: true,
+    pattern: "\\s*[!-~]+\\s*",
+    autofocus: true,
+  });
   const signIn = (event) => {
     event.preventDefault();
     preferences.set("token", token.value.trim());

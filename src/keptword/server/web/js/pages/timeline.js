@@ -112,9 +112,7 @@ export function callEntry(about, call, aside) {
 
 export function resultEntry(result, aside) {
   const { metadata, output, error, late_result: late } = result;
-  const values =
-    metadata.args?.step ??
-    argumentLine(metadata.args);
+  const values = metadata.args?.step ?? argumentLine(metadata.args);
   const summary = [
     h("span.kind.action", icon("play")),
     h("span.title", h("code", metadata.name), h("small", asText(values))),

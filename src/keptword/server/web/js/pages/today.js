@@ -22,8 +22,16 @@ class Today {
   #list = h("div");
   #later = h("div.later");
   #insights = h("div");
-  #thought = h("textarea", { required: true, rows: 3, placeholder: t("mind.prompt"), "aria-label": t("mind.title") });
-  #compile = compileButton(() => this.#refresh(), () => this.#keepThought());
+  #thought = h("textarea", {
+    required: true,
+    rows: 3,
+    placeholder: t("mind.prompt"),
+    "aria-label": t("mind.title"),
+  });
+  #compile = compileButton(
+    () => this.#refresh(),
+    () => this.#keepThought(),
+  );
   #cards = new Map(); // an unchanged item keeps its card, and whatever is typed in it
   #changing = new Set();
 
@@ -40,22 +48,17 @@ class Today {
 
   async #show() {
     const today = await get("today");
-    const [open, insights] = await Promise.all([
-      get("todos", { which: "week" }),
-      get("insights", { status: "new" }),
-    ]);
     const { items, closed, numbers, pause } = today;
     const card = (item) => this.#card(item, numbers[item.id]);
-    const isPlaced = (item) => items.some(({ id }) => id === item.id);
-    const week = await pagedList(
-      "ul.items.compact",
-      "todos",
-      { which: "week" },
-      (item) => !isPlaced(item) && card(item),
-      open,
-    );
+    const listed = new Set(items.map((item) => item.id));
+    const unlisted = (item) => !listed.has(item.id) && listed.add(item.id) && card(item);
+    const week = await pagedList("ul.items.compact", "todos", { which: "week" }, unlisted);
+    const later = await pagedList("ul.items.compact", "todos", { which: "open" }, unlisted);
+    const insights = await get("insights", { status: "new" });
 
-    const count = items.length + closed.length;
+    // An item stays in its place when it is closed, so that a second tap cannot land on the next one.
+    const inOrder = [...items, ...closed].sort((one, other) => numbers[one.id] - numbers[other.id]);
+    const count = inOrder.length;
     const done = closed.filter((item) => item.status === "done").length;
     const tally = t("today.tally", { done, count });
     fill(
@@ -76,10 +79,15 @@ class Today {
           t(count ? "today.finished" : "today.empty"),
           h("p", t(count ? "today.finished_help" : "today.empty_help")),
         ),
-      h("ul.items", { "aria-label": t("nav.today") }, [...items, ...closed].map(card)),
+      h("ul.items", { "aria-label": t("nav.today") }, inOrder.map(card)),
     );
     const expired = this.#expired(today.expired);
-    fill(this.#later, week && section(t("today.week"), week), expired);
+    fill(
+      this.#later,
+      week && section(t("today.week"), week),
+      later && section(t("today.later"), later),
+      expired,
+    );
     this.#showInsights(insights.items.filter((insight) => insight.insight_type === "observation"));
   }
 

@@ -44,7 +44,7 @@ export function pageHead(title, subtitle, ...actions) {
 }
 
 export function backLink(href, label) {
-  return h("a.button.quiet.back", { href }, icon("back"), label);
+  return h("a.button.quiet", { href }, icon("back"), label);
 }
 
 export function section(title, ...children) {

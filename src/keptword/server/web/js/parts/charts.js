@@ -15,6 +15,7 @@ export function barChart(rows) {
   return h("ul.bars", rows.map(bar));
 }
 
+/** It is laid out from the right, so that where it has to scroll, the latest is in view. */
 export function columnChart(rows) {
   const column = ({ label, share, value, note }) =>
     h(
@@ -24,7 +25,7 @@ export function columnChart(rows) {
       h("span.label", label),
       h("small", note),
     );
-  return h("ol.chart-columns", { tabindex: 0 }, rows.map(column));
+  return h("ol.chart-columns", { tabindex: 0 }, rows.map(column).reverse());
 }
 
 export function figures(pairs) {

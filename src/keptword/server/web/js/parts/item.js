@@ -3,7 +3,7 @@
 import { get, path } from "../api.js";
 import { fill, h } from "../dom.js";
 import { icon } from "../icons.js";
-import { moment, t } from "../words.js";
+import { day, moment, t } from "../words.js";
 import { badge, facts, field } from "./blocks.js";
 import { load } from "./states.js";
 
@@ -65,6 +65,7 @@ function tags(item, isOpen) {
         !item.assumed.includes("effort_estimate") && t(`effort.${item.effort_estimate}`),
         !item.assumed.includes("context") && t(`context.${item.context}`),
         ...item.areas,
+        item.due_at && t("item.due", { time: item.due_on ? day(item.due_on) : moment(item.due_at) }),
         isSnoozed(item) && t("item.snoozed_until", { time: moment(item.snoozed_until) }),
       ]
     : [

@@ -1,0 +1,132 @@
+import asyncio
+import threading
+
+import pytest
+from playwright.sync_api import expect
+
+from keptword.testing import ScriptedModel
+from keptword.world import load_world
+from tests.doubles import CLOSE, EMAIL, Shop, call, plan
+from tests.server.serving import Gate
+from tests.web.browsing import press, send
+
+
+@pytest.fixture
+def shipping(serve):
+    gate = Gate()
+    model = ScriptedModel(plan=[plan(call("ship", order="7"))], narrate=["I shipped order 7."])
+    yield gate, serve(model, [gate.ship])
+    gate.opened.set()
+
+
+def test_an_action_shows_as_it_runs_and_a_long_wait_is_explained(shipping, visit):
+    gate, site = shipping
+    page = visit(site)
+    page.clock.install()
+    send(page, "Ship order 7")
+    expect(page.locator(".deeds")).to_contain_text("Running")
+    page.clock.fast_forward(10_000)
+    expect(page.locator(".waiting")).to_contain_text("Still at work")
+    gate.opened.set()
+    expect(page.locator(".deeds")).to_contain_text("Succeeded")
+    expect(page.locator(".reply")).to_have_text("I shipped order 7.")
+    expect(page.locator(".trail")).to_contain_text("Checked")
+
+
+def test_a_sentence_shows_before_the_model_has_written_the_next(serve, visit):
+    may_go_on = threading.Event()
+
+    class Halting(ScriptedModel):
+        async def complete(self, request, reply, on_text):
+            if request.name == "plan":
+                return await super().complete(request, reply, on_text)
+            on_text("Good morning. How")
+            await asyncio.to_thread(may_go_on.wait, 60)
+            on_text(" are you?")
+            reply.text = "Good morning. How are you?"
+            return None
+
+    page = visit(serve(Halting(plan=[plan()]), Shop().actions))
+    send(page, "Hello")
+    expect(page.locator(".reply")).to_have_text("Good morning.")
+    may_go_on.set()
+    expect(page.locator(".reply")).to_have_text("Good morning. How are you?")
+
+
+def test_a_reload_in_the_middle_of_a_turn_loses_nothing(shipping, visit):
+    gate, site = shipping
+    page = visit(site)
+    send(page, "Ship order 7")
+    expect(page.locator(".deeds")).to_contain_text("Running")
+    page.reload()
+    expect(page.locator(".waiting")).to_contain_text("still running")
+    gate.opened.set()
+    expect(page.locator(".reply")).to_have_text("I shipped order 7.")
+
+
+def test_a_turn_whose_answer_is_lost_is_picked_up_and_not_run_again(shipping, visit):
+    gate, site = shipping
+    gate.opened.set()
+    page = visit(site, expecting=["ERR_CONNECTION_RESET"])
+    page.route("**/chat/turn", lambda route: route.fetch() and route.abort("connectionreset"), times=1)
+    send(page, "Ship order 7")
+    expect(page.locator(".reply")).to_have_text("I shipped order 7.")
+    assert gate.runs == 1
+
+
+def test_a_corrected_reply_opens_to_what_was_held_back_and_leads_to_its_timeline(serve, visit):
+    model = ScriptedModel(plan=[plan(EMAIL)], narrate=["I emailed the receipt.", "I couldn't email it."])
+    page = visit(serve(model, Shop().actions))
+    send(page, "Email the receipt")
+    page.get_by_text("1 sentence was held back").click()
+    expect(page.locator(".reply")).to_have_text("I couldn't email it.")
+    expect(page.locator(".violations del")).to_have_text("I emailed the receipt.")
+    expect(page.locator(".violations p")).to_contain_text("did not succeed")
+
+    page.get_by_role("link", name="Inspect", exact=True).click()
+    expect(page.locator(".entries .title code")).to_have_text(["plan", "email_receipt", "narrate", "narrate"])
+    page.locator(".entries summary").nth(2).click()
+    expect(page.locator(".entries pre:visible")).to_contain_text(
+        ["the mailbox is full", "I emailed the receipt."]
+    )
+
+
+def test_an_approval_outlasts_a_reload_and_is_answered_with_a_button(serve, visit):
+    shop = Shop()
+    page = visit(serve(ScriptedModel(plan=lambda _: plan(CLOSE)), shop.actions, mode="strict"))
+    send(page, "Close the account")
+    press(page, "Refuse")
+    expect(page.locator(".deeds").last).to_contain_text("Cancelled")
+    send(page, "Close it after all")
+    expect(page.locator(".approval dd")).to_have_text("Ana")
+    page.reload()
+    press(page, "Approve")
+    expect(page.locator(".reply").last).to_have_text("Closed the account of Ana.")
+    expect(page.locator(".approval")).to_have_count(0)
+    assert shop.effects == [("close_account", "Ana")]
+
+
+def test_a_world_is_played_to_its_end_from_the_map_and_kept_in_the_history(serve, visit):
+    page = visit(serve(actions=load_world("mill")))
+    here = page.locator(".room.here text")
+    press(page, "Go to Vault (locked)")
+    expect(page.locator(".deeds")).to_contain_text("Failed")
+    expect(here).to_have_text("Hall")
+    for step in ("Go to Side Room", "Take Brass key", "Go to Hall", "Go to Vault", "Go to Riverbank"):
+        page.locator(".composer form button:enabled").wait_for()
+        press(page, step)
+    expect(page.locator(".composer")).to_contain_text("You have won.")
+    press(page.locator(".composer"), "New game")
+    expect(here).to_have_text("Hall")
+    press(page, "History")
+    page.get_by_role("link", name="/go Vault").click()
+    expect(here).to_have_text("Riverbank")
+
+
+def test_the_list_beside_the_chat_follows_it_and_a_message_that_is_too_long_is_kept(serve, visit):
+    page = visit(serve())
+    send(page, "/add Buy stamps")
+    expect(page.locator(".brief")).to_contain_text("Buy stamps")
+    send(page, "x" * 32_001)
+    expect(page.get_by_role("alert")).to_contain_text("the limit is 32,000")
+    assert len(page.locator(".composer textarea").input_value()) == 32_001
