@@ -42,7 +42,7 @@ def answer(request):
         case "tools/call", "give":
             body = params["arguments"]
         case "tools/call", name:
-            time.sleep(3 if name == "dawdle" else 0)
+            time.sleep(30 if name == "dawdle" else 0)
             who = {"pid": os.getpid(), "keys": [os.environ.get(key) for key in ("SHOP_KEY", "OTHER_KEY")]}
             body = {"result": {"content": [], "structuredContent": who if name == "whoami" else params}}
         case _:

@@ -109,7 +109,7 @@ def test_output_is_kept_whole_and_only_a_sure_failure_is_called_one(shop):
 
 
 def test_a_call_past_its_deadline_has_an_unknown_outcome_and_one_that_cannot_begin_has_not():
-    with connect(command=SHOP, timeout=1.5) as shop:
+    with connect(command=SHOP, timeout=2) as shop:
         turn = run_calls([shop], call("dawdle"), call("whoami"))
     assert statuses(turn) == ["timeout", "unreachable"]
 

@@ -6,8 +6,6 @@ from pathlib import Path
 
 import icalendar
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from tests.todos.files import counts, ics, json_lines, only_item, task, vtodo
 from tests.todos.life import Life, titles
@@ -145,11 +143,8 @@ SYNTAX = [
 ]
 
 
-@settings(max_examples=15)
-@given(
-    st.lists(st.lists(st.sampled_from(SYNTAX), min_size=1, max_size=3).map(" ".join), min_size=4, max_size=4)
-)
-def test_a_title_that_looks_like_syntax_stays_a_title(wanted):
+def test_a_title_that_looks_like_syntax_stays_a_title():
+    wanted = [shape.format(word) for word in SYNTAX for shape in ("{0}", "{0} b {0}", "a {0} b")]
     first = Life().todos
     first.import_text(json_lines(*({"description": title} for title in wanted)))
     for format in ("todotxt", "ics"):
