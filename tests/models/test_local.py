@@ -7,6 +7,7 @@ import pytest
 
 from keptword import Assistant, KeptwordError, action
 from keptword.errors import ModelError
+from keptword.models.local.engine import ends_in_a_repeat
 
 TINY = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -59,3 +60,16 @@ def test_a_missing_or_broken_model_file_is_a_clear_error(tmp_path, content, prob
         (tmp_path / "mine.gguf").write_bytes(content)
     with pytest.raises(KeptwordError, match=problem):
         Assistant("local:mine.gguf").prepare()
+
+
+@pytest.mark.parametrize(
+    ("text", "is_a_loop"),
+    [
+        ("The bell is ringing. It is loud. The bell is ringing.", True),
+        ("订单1007已经发货了。\n\n订单1007已经发货了。", True),
+        ("The bell is ringing. The bell is", False),
+        ("I refunded you $4.50 on the lamp. I refunded you $4.", False),
+    ],
+)
+def test_a_reply_is_stopped_when_it_says_a_sentence_again(text, is_a_loop):
+    assert ends_in_a_repeat(text) is is_a_loop

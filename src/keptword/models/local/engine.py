@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import secrets
 import threading
 from contextlib import suppress
@@ -18,6 +19,7 @@ from keptword.threads import in_thread
 CONTEXT_TOKENS = 4096
 _PREFIX_CACHE_MB = 1536  # holds the prompts of Plan and Narrate while the other one runs
 _BATCH_TOKENS = 256  # a call can be stopped only between batches
+_SENTENCE = re.compile(r"[^.!?。！？\n]{8,}+(?:[!?。！？]|(?<!\d)\.)")
 
 # A model takes gigabytes, so assistants in one process share it.
 _servers: dict[Path, Any] = {}
@@ -51,11 +53,20 @@ class LocalModel:
         try:
             while (chunk := await chunks.get()) is not None:
                 absorb(chunk, reply, on_text)
+                if request.schema is None and ends_in_a_repeat(reply.text):
+                    reply.cut_short = True  # so that the repeat is dropped
+                    return
         finally:
             abandoned.set()
             reply.model = None  # the engine gives a file path; the name that the user gave says more
         if error := generation.exception():
             raise ModelError(f"the local model failed: {error}")
+
+
+def ends_in_a_repeat(text: str) -> bool:
+    """A small model that says a sentence twice goes on saying it until its tokens run out."""
+    sentences = [sentence.strip() for sentence in _SENTENCE.findall(text)]
+    return len(sentences) > 1 and text.endswith(sentences[-1]) and sentences[-1] in sentences[:-1]
 
 
 def _body(request: Request) -> dict[str, Any]:
