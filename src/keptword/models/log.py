@@ -1,5 +1,6 @@
 """The call log: a row for every model call, failed ones too."""
 
+import functools
 import hashlib
 import json
 import zlib
@@ -50,13 +51,17 @@ _INSERT = model_calls.insert()
 def save_call(connection: Connection, record: CallRecord, transcript: Transcript | None) -> None:
     row: dict[str, Any] = asdict(record) | {"preamble_digest": None, "transcript": None}
     if transcript is not None:
-        preamble = compact_json(transcript.preamble).encode()
-        digest = hashlib.sha256(preamble).hexdigest()[:32]
-        shared = {"user_id": record.user_id, "digest": digest, "messages": zlib.compress(preamble)}
+        digest, preamble = _packed(compact_json(transcript.preamble))
+        shared = {"user_id": record.user_id, "digest": digest, "messages": preamble}
         connection.execute(insert_if_absent(connection, preambles), shared)
         rest = compact_json({"messages": transcript.messages, "reply": storable(transcript.reply)})
         row |= {"preamble_digest": digest, "transcript": zlib.compress(rest.encode())}
     connection.execute(_INSERT, row)
+
+
+@functools.lru_cache(maxsize=32)
+def _packed(preamble: str) -> tuple[str, bytes]:
+    return hashlib.sha256(preamble.encode()).hexdigest()[:32], zlib.compress(preamble.encode())
 
 
 def list_calls(

@@ -1,5 +1,6 @@
 """Opens the store, and hands out its short transactions."""
 
+import functools
 import os
 import sqlite3
 import threading
@@ -92,7 +93,12 @@ class Store:
 
 def insert_if_absent(connection: Connection, table: Table) -> Insert:
     """An INSERT that skips a row whose key exists. Its `rowcount` tells which happened."""
-    if connection.dialect.name == "sqlite":
+    return _insert_if_absent(connection.dialect.name, table)
+
+
+@functools.cache
+def _insert_if_absent(dialect: str, table: Table) -> Insert:
+    if dialect == "sqlite":
         return table.insert().prefix_with("OR IGNORE")
     from sqlalchemy.dialects.postgresql import insert
 
