@@ -1,6 +1,6 @@
 """Holds many conversations at once with one `keptword serve`, and times each turn.
 
-    python -m benchmarks.server.load [--stream] [--product todos] [--conversations 200] [--turns 10]
+    python -m benchmarks.server.load [--conversations 200] [--ramp 2] [--pause 5] [--stream]
 
 The model and the clients speak bare HTTP from this process, so that they take little of the CPU.
 """
@@ -87,12 +87,13 @@ class Model:
 
 
 async def converse(port, token, options, *, turns, delay=0.0):
-    """Each turn's seconds, and whether it was right. A turn is sent as soon as the last has ended."""
+    """Each turn's seconds, and whether it was right."""
     _, message, _, reply = PRODUCTS[options.product]
     await asyncio.sleep(delay)
     reader, writer = await asyncio.open_connection("127.0.0.1", port)
     accept, outcomes = "text/event-stream" if options.stream else "application/json", []
     for number in range(turns):
+        await asyncio.sleep(options.pause if number else 0)
         body = json.dumps({"user_input": message, "conversation_id": "load", "request_id": str(number)})
         head = (
             f"POST /api/chat/turn HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {token}\r\n"
@@ -155,6 +156,7 @@ async def measure(options, folder):
         "turns_per_second": round(len(seconds) / elapsed, 1),
         "most_model_calls_at_once": model.most_busy,
         "server_cpu_ms_per_turn": round(1000 * cpu / len(seconds), 1),
+        "load_average": round(psutil.getloadavg()[0], 1),
         "server_megabytes": round(memory / 2**20),
     }
 
@@ -170,6 +172,7 @@ def main():
     parser.add_argument("--product", choices=PRODUCTS, default="shop")
     parser.add_argument("--stream", action="store_true", help="ask for server-sent events")
     parser.add_argument("--ramp", type=float, default=0, help="spread the first turns over these seconds")
+    parser.add_argument("--pause", type=float, default=0, help="seconds between a reply and the next message")
     with tempfile.TemporaryDirectory() as folder:
         print(json.dumps(asyncio.run(measure(parser.parse_args(), folder))))
 
