@@ -24,7 +24,7 @@ STREAM = {"Accept": "text/event-stream"}
 class Site:
     """An assistant behind a running server. With no actions it keeps to-dos, as `keptword serve` does."""
 
-    def __init__(self, model="none", actions=None, *, auth=False, scripts=(), jobs=(), **options):
+    def __init__(self, model="none", actions=None, *, auth=False, scripts=(), **options):
         self.bot = Assistant(model, actions=actions or (), **options)
         desk = desk_of(self.bot)
         if actions is None:
@@ -32,7 +32,7 @@ class Site:
         self.service = Service(desk, "token" if auth else "local", scripts=scripts)
         self.store = desk.wiring.store
         self.app = build_app(
-            self.service, token_holder(self.store) if auth else local_person(desk.wiring.person()), jobs=jobs
+            self.service, token_holder(self.store) if auth else local_person(desk.wiring.person())
         )
         self._clients = []
 

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from keptword.errors import StoreError
 from keptword.testing import FakeClock, ScriptedModel
 from tests.doubles import CLOSE, EMAIL, REFUND, Shop, call, plan
 from tests.server.serving import STREAM, Gate, events, every_page, problem, say
@@ -169,3 +170,26 @@ def test_bad_input_gets_a_problem_that_names_the_field(serve):
 def test_a_model_that_is_down_gives_a_turn_that_says_so(serve):
     turn = say(serve().client(), "Add milk").json()
     assert ('the model is "none"' in turn["error"], turn["tool_results"]) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("fault", "status"), [(StoreError("/srv/k.db is full"), 503), (KeyError("/srv"), 500)]
+)
+def test_a_fault_of_the_server_is_a_problem_that_gives_nothing_away(serve, monkeypatch, fault, status):
+    async def break_off(*_, **__):
+        await asyncio.sleep(0.1)
+        raise fault
+
+    site = serve()
+    monkeypatch.setattr(site.service.desk, "ask", break_off)
+    refused = problem(say(site.client(), "Hello"))
+    assert (refused[0], "/srv" in refused[1]) == (status, False)
+    stream = site.client().post("/api/chat/turn", json={"user_input": "Hello"}, headers=STREAM)
+    assert [(name, data["status"]) for name, data in events(stream)] == [("error", status)]
+
+
+def test_a_model_that_cannot_start_leaves_the_rest_working(serve):
+    site = serve("openai:gpt-4o-mini")  # which has no key
+    asyncio.run(site.service.prepare_model())
+    assert site.client().get("/api/about").json()["model_state"] == "failed"
+    assert say(site.client(), "/add Find the key").json()["tool_results"][0]["status"] == "success"

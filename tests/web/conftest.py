@@ -7,9 +7,9 @@ from tests.web.browsing import CHROMIUM, DESKTOP, chromium
 expect.set_options(timeout=30_000)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
-    """For this package alone: Playwright's event loop would be in the way of tests that run their own."""
+    """For one file at a time: Playwright's event loop would be in the way of tests that run their own."""
     if CHROMIUM is None:
         pytest.skip("Chromium is not on PATH. On Debian: apt-get install chromium")
     with chromium() as running:

@@ -17,7 +17,9 @@ session:
         - topic_id: room
           actions:
             - {ai_ask: Which room?, action_id: ask_room, verbatim: true, target_variable: room}
-            - {action_type: user_option, action_id: ask_colour, config: {variable: colour, choices: [Blue, Green]}}
+            - action_type: user_option
+              action_id: ask_colour
+              config: {variable: colour, choices: [Blue, Green]}
             - {remember: 'Paint the {{room}} {{colour}}'}
 """
 
