@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from playwright.sync_api import sync_playwright
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 375, "height": 760}
+DESKTOP, PHONE = {"width": 1280, "height": 816}, {"width": 375, "height": 760}
 
 
 @contextmanager

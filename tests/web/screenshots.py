@@ -126,6 +126,7 @@ def main(folder, *variants):
     # Each is a site, a page, and what to open in it.
     shots = {
         "chat": (world, "chat", [".held-back summary"]),
+        "map": (world, "chat", [".panel summary"]),
         "approval": (store, "chat", []),
         "welcome": (days, "chat", []),
         "today": (days, "today", []),
@@ -145,7 +146,7 @@ def main(folder, *variants):
     with chromium() as browser:
         for variant in variants or VARIANTS:
             page = browser.new_context(**VARIANTS[variant], reduced_motion="reduce").new_page()
-            page.on("console", lambda message: print(message.text))
+            page.on("console", lambda message: message.type == "error" and print(message.text))
             page.on("pageerror", print)
             for name, (site, address, opened) in shots.items():
                 page.goto(f"{site.url}/#/{address}")

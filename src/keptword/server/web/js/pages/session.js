@@ -45,7 +45,10 @@ export class SessionView {
 
   #page(name) {
     const thread = h("div.thread", this.#messages, this.#status);
-    const remember = (event) => preferences.set("workings", event.target.open ? "open" : null);
+    const remember = (event) => {
+      preferences.set("workings", event.target.open ? "open" : null);
+      this.#revealStep();
+    };
     const timeline = h(
       "a.button.quiet",
       { href: path`#/inspector/sessions/${this.id}` },
@@ -100,6 +103,7 @@ export class SessionView {
     this.#showMessages(transcript);
     fill(this.#progress, meter(progress, t("session.progress")), h("small", percent(progress)));
     if (workings) fill(this.#workings, workingsOf(workings));
+    this.#revealStep();
     const choice = ({ answer, label }) =>
       h("button.choice", { onclick: () => this.#answer(answer, label) }, label);
     const back = () => this.#run(path`sessions/${this.id}/back`, {}, () => this.#resume());
@@ -121,6 +125,11 @@ export class SessionView {
         !session.waiting &&
           notice(error ? "bad" : "warn", error ? sentence(error) : t("session.stopped"), resume),
       );
+  }
+
+  #revealStep() {
+    const step = this.#workings.querySelector("[aria-current]");
+    step?.parentElement.scrollTo(0, step.offsetTop - step.parentElement.clientHeight / 2);
   }
 
   /** Those that are already there stay, so that a screen reader does not say them again. */
