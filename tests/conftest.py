@@ -1,20 +1,55 @@
+import inspect
 import os
 import sys
+from contextlib import nullcontext
 from dataclasses import dataclass
 from io import BytesIO, TextIOWrapper
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from keptword.cli.app import main
 from keptword.settings import Settings
+from tests.databases import Shelf
 from tests.model_server import ModelServer
+from tests.postgres import MISSING, Postgres, programs
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 
 # Models are kept between runs, in the cache that the product itself uses.
 MODEL_CACHE = os.environ.get("KEPTWORD_CACHE") or str(Settings().cache_folder)
+
+# The tests in these folders run on each database. So does any other that asks for `database`.
+ON_BOTH_DATABASES = {Path(__file__).with_name(name) for name in ("actions", "turns", "scripts", "todos")}
+
+
+def pytest_generate_tests(metafunc):
+    asked = {"database"} & set(inspect.signature(metafunc.function).parameters)
+    if asked or metafunc.definition.path.parent in ON_BOTH_DATABASES:
+        metafunc.parametrize("database", ["sqlite", "postgresql"], indirect=True)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if programs() is None:
+        pytest.skip(MISSING)
+    with Postgres() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def shelf(postgres):
+    return Shelf(postgres)
+
+
+@pytest.fixture(autouse=True)
+def database(request):
+    """Which kind of database the test is on. On PostgreSQL, stores that would be in memory are there too."""
+    kind = getattr(request, "param", "sqlite")
+    with request.getfixturevalue("shelf").in_use() if kind == "postgresql" else nullcontext():
+        yield kind
 
 
 @pytest.fixture(autouse=True)
@@ -37,9 +72,9 @@ def _own_surroundings(monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def store(tmp_path):
+def store(request, database, tmp_path):
     """Where a test that needs a lasting store keeps it."""
-    return str(tmp_path / "store.db")
+    return request.getfixturevalue("shelf").take() if database == "postgresql" else str(tmp_path / "store.db")
 
 
 @pytest.fixture

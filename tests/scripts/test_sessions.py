@@ -67,7 +67,7 @@ def test_a_session_cut_off_at_any_write_resumes_with_nothing_asked_or_done_twice
         return session
 
     monkeypatch.setattr(database.Store, "write", dying_write)
-    monkeypatch.setattr("keptword.store.leases._has_died", lambda _: True)
+    monkeypatch.setattr("keptword.store.leases.has_died", lambda _: True)
     write(WHEN, "when.yaml")
     script = Assistant("none").scripts.load(write(ERRAND))
     write("- say: edited")

@@ -18,7 +18,9 @@ from keptword.errors import ActionFailed, StoreError
 from keptword.jsonable import to_jsonable
 from keptword.models.gateway import Models
 from keptword.models.meter import Tab
+from keptword.store import under_way
 from keptword.store.database import Store, Write
+from keptword.store.faults import is_outage
 from keptword.tracing import Attributes, traced
 
 # An async action runs on past its deadline, so that its outcome can still be learnt, but not for ever.
@@ -77,6 +79,7 @@ class Runtime:
         if not (job.on_disk or action.read_only):  # a read that is lost with its process can be made again
             with scope.writer.write() as connection:
                 ledger.add_input(connection, job.given, scope, self._clock())
+                under_way.mark(connection, scope.user, job.given.action_id)
             job = replace(job, on_disk=True)
 
         tab = Tab(scope.user, scope.turn_id, self._store)  # not the lease, which a late action outlives
@@ -141,9 +144,9 @@ class Runtime:
         try:
             return self._record(job, result, staged)
         except Exception as error:
-            if not staged:
+            if not staged or is_outage(error):  # it ran, so its outcome must stay unknown
                 raise
-            # A staged write was refused, and all was rolled back. If the store is at fault, this fails too.
+            # A staged write was refused, and all was rolled back.
             return self._record(job, self._read(job, Ending(error=error), attempt))
 
     def _note(self, job: Job, ending: Ending, context: Context, attempt: _Attempt) -> None:
@@ -191,7 +194,9 @@ class Runtime:
 
     def _record(self, job: Job, result: ActionResult, staged: Sequence[Write] = ()) -> ActionResult:
         with job.scope.writer.write() as connection:
-            if not job.on_disk:
+            if job.on_disk:
+                under_way.unmark(connection, job.given.action_id)
+            else:
                 ledger.add_input(connection, job.given, job.scope, result.metadata.ended_at)
             for write in staged:
                 write(connection)

@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Connection, select
 
 from keptword.memory.days import Calendar
 from keptword.memory.vocabulary import Areas, Moment, Record, SourceKind, Text, Texts, checked, text_key
+from keptword.store import mornings
 from keptword.store.database import insert_if_absent
 from keptword.store.tables import new_id
 from keptword.store.todo_tables import insights
@@ -102,6 +103,7 @@ def save_insights(connection: Connection, new: Iterable[Insight], calendar: Cale
     rows = [one.model_dump() | dict(zip(keys, identity(one, calendar), strict=True)) for one in new]
     if rows:
         connection.execute(insert_if_absent(connection, insights), rows)
+        mornings.enrol(connection, (row["user_id"] for row in rows))
 
 
 def stored_twin(connection: Connection, insight: Insight, calendar: Calendar) -> Insight | None:

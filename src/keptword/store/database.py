@@ -2,23 +2,21 @@
 
 import functools
 import os
-import sqlite3
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Protocol
 
-from sqlalchemy import URL, Connection, Engine, Insert, StaticPool, Table, create_engine, make_url
+from sqlalchemy import URL, Connection, Engine, Insert, Table, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from keptword.errors import StoreError
 from keptword.files import home_path
-from keptword.jsonable import compact_json
+from keptword.store import postgres, sqlite
+from keptword.store.faults import explain
 from keptword.store.schema import ensure_current
-
-_BUSY_SECONDS = 10
 
 Write = Callable[[Connection], object]
 
@@ -42,25 +40,33 @@ class Store:
     """
 
     def __init__(self, location: str | os.PathLike[str] | None = None) -> None:
-        self._url = _parse_location(location)
-        self._is_sqlite = self._url.get_backend_name() == "sqlite"
-        self.name = (self._url.database or "in memory") if self._is_sqlite else self._url.set(query={}).render_as_string()
-        self._engine = _sqlite_engine(self._url) if self._is_sqlite else _postgres_engine(self._url)
-        # SQLite takes one writer at a time; threads queue here instead of polling its file lock.
-        self._lock: AbstractContextManager[Any] = threading.RLock() if self._is_sqlite else nullcontext()
+        url = _parse_location(location)
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        self.file = Path(url.database) if self.is_sqlite and url.database else None
+        self._lock: AbstractContextManager[Any]
+        if self.is_sqlite:
+            self.url, self.name = url, url.database or "in memory"
+            self._engine = self._snapshots = sqlite.open_engine(url)
+            self._lock = threading.RLock()  # threads queue here instead of polling the file's lock
+        else:
+            self.url, self.name = postgres.with_defaults(url), url.set(query={}).render_as_string()
+            self._engine = postgres.open_engine(self.url)
+            self._snapshots = self._engine.execution_options(isolation_level="REPEATABLE READ")
+            self._lock = nullcontext()
         self._pid, self._open = os.getpid(), threading.local()
         try:
-            ensure_current(self.read, self.write, self.name)
+            ensure_current(self.read, self.write, self.name, self.file)
         except BaseException:
             self.close()
             raise
 
     def read(self) -> AbstractContextManager[Connection]:
-        return self._transaction("BEGIN")
+        """All that is read in one of these is of one moment."""
+        return self._transaction(self._snapshots, "BEGIN")
 
     def write(self) -> AbstractContextManager[Connection]:
         # A deferred transaction that turns into a write fails at once when another process got in first.
-        return self._transaction("BEGIN IMMEDIATE")
+        return self._transaction(self._engine, "BEGIN IMMEDIATE")
 
     def write_soon(self, write: Write) -> None:
         with self.write() as connection:
@@ -71,22 +77,23 @@ class Store:
             self._engine.dispose()
 
     @contextmanager
-    def _transaction(self, sqlite_begin: str) -> Iterator[Connection]:
-        if self._pid != os.getpid() and self._url.database:  # a connection must not cross a fork
+    def _transaction(self, engine: Engine, sqlite_begin: str) -> Iterator[Connection]:
+        if self._pid != os.getpid() and (self.file or not self.is_sqlite):  # no connection may cross a fork
             self._engine.dispose(close=False)
             self._pid = os.getpid()
         if (outer := getattr(self._open, "connection", None)) is not None:  # a staged write that reads state
             yield outer
             return
         try:
-            with self._lock, self._engine.begin() as connection:
-                if self._is_sqlite:
+            with self._lock, engine.begin() as connection:
+                if self.is_sqlite:
                     connection.exec_driver_sql(sqlite_begin)
                 self._open.connection = connection
                 yield connection
         except DBAPIError as error:
-            # The driver's own words: SQLAlchemy's add the statement and its values.
-            raise StoreError(f"the store {self.name} cannot be used: {error.orig}") from error
+            raise explain(error, self.name) from error
+        except PoolTimeout:
+            raise StoreError(f"the store {self.name} is so busy that no connection came free") from None
         finally:
             self._open.connection = None
 
@@ -113,63 +120,10 @@ def _parse_location(location: str | os.PathLike[str] | None) -> URL:
         return URL.create("sqlite", database=str(home_path(text).absolute()))
     if text.startswith(("postgresql://", "postgres://", "postgresql+psycopg://")):
         try:
-            return make_url(text).set(drivername="postgresql+psycopg")
+            return make_url(text).set(drivername="postgresql")
         except (ArgumentError, ValueError):
             pass
     scheme = text.partition("://")[0]  # the rest may hold a password
     raise StoreError(
         f"cannot use this {scheme}:// URL. A store is a file path or postgresql://HOST/DATABASE."
     )
-
-
-def _sqlite_engine(url: URL) -> Engine:
-    if url.database:
-        _create_private(Path(url.database))
-
-    def connect() -> sqlite3.Connection:
-        connection = sqlite3.connect(
-            url.database or ":memory:", timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
-        )
-        try:
-            _switch_to_wal(connection)
-            connection.execute("PRAGMA synchronous=FULL")
-        except sqlite3.Error:
-            connection.close()
-            raise
-        return connection
-
-    return create_engine(url, creator=connect, poolclass=StaticPool, json_serializer=compact_json)
-
-
-def _switch_to_wal(connection: sqlite3.Connection) -> None:
-    """SQLite does not wait for a lock here as it does elsewhere, so two first openings can collide."""
-    give_up = time.monotonic() + _BUSY_SECONDS
-    while True:
-        try:
-            connection.execute("PRAGMA journal_mode=WAL")
-            return
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > give_up:
-                raise
-            time.sleep(0.02)
-
-
-def _create_private(path: Path) -> None:
-    """SQLite gives its journal files the mode of the database, so this one setting covers them."""
-    try:
-        if path.is_dir():
-            raise StoreError(f"the store {path} is a folder. Name a file, such as {path / 'keptword.db'}.")
-        if not path.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.touch(mode=0o600)
-    except OSError as error:
-        raise StoreError(f"the store {path} cannot be created: {error.strerror}") from error
-
-
-def _postgres_engine(url: URL) -> Engine:
-    try:
-        return create_engine(url, pool_pre_ping=True, json_serializer=compact_json)
-    except ImportError:
-        raise StoreError(
-            'a PostgreSQL store needs the postgres extra. In the checkout, run: pip install ".[postgres]"'
-        ) from None

@@ -1,30 +1,29 @@
 """Gives one holder at a time the right to write under a name, across threads and processes."""
 
 import asyncio
-import functools
-import json
-import os
 import secrets
-import socket
-import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AbstractContextManager, asynccontextmanager, contextmanager, suppress
-from pathlib import Path
+from typing import Any
 
-import psutil
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, Double, Row, bindparam, select
 
 from keptword.errors import ConversationBusy, StoreError
 from keptword.store.database import Store, Write, insert_if_absent
+from keptword.store.holders import StoreTime, has_died, this_process
 from keptword.store.tables import leases
 
 LEASE_SECONDS = 30.0
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.005, 0.2
 
-_named = (leases.c.user_id == bindparam("user")) & (leases.c.name == bindparam("lease"))
+_expiry = StoreTime() + bindparam("seconds", type_=Double)
+_theirs = leases.c.user_id == bindparam("user")
+_named = _theirs & (leases.c.name == bindparam("lease"))
 _ours = _named & (leases.c.token == bindparam("held_token"))
-_FIND = select(leases).where(_named)
-_UPDATE = leases.update().where(_ours)
+_STANDING = select(leases.c.token, leases.c.holder, (leases.c.expires_at <= StoreTime()).label("has_expired"))
+_FIND = _STANDING.where(_named)
+_LOCK = _FIND.with_for_update(skip_locked=True)
+_RENEW = leases.update().where(_ours).values(expires_at=_expiry)
 _DELETE = leases.delete().where(_ours)
 
 
@@ -47,7 +46,7 @@ class Lease:
             if release:
                 fence = connection.execute(_DELETE, self._key)
             else:
-                fence = connection.execute(_UPDATE, {**self._key, "expires_at": time.time() + LEASE_SECONDS})
+                fence = connection.execute(_RENEW, {**self._key, "seconds": LEASE_SECONDS})
             if not fence.rowcount:
                 self.held = False
                 raise ConversationBusy("this turn paused for so long that another took over its conversation")
@@ -65,21 +64,24 @@ class Lease:
 
     def try_acquire(self, then: Write) -> bool:
         """Take the lease if it is free, and make the write `then` in the same transaction."""
-        user, name, token = self._key.values()
-        claim = {
-            "token": token,
-            "holder": _this_process(os.getpid()),
-            "expires_at": time.time() + LEASE_SECONDS,
-        }
         with self._store.write() as connection:
-            new = insert_if_absent(connection, leases)
-            if not connection.execute(new, {"user_id": user, "name": name, **claim}).rowcount:
-                current = connection.execute(_FIND.with_for_update(), self._key).first()
-                if current is None or (current.expires_at > time.time() and not _has_died(current.holder)):
-                    return False
-                connection.execute(_UPDATE, {**self._key, "held_token": current.token, **claim})
+            if not self._claim(connection):
+                return False
             then(connection)
         self.held = True
+        return True
+
+    def _claim(self, connection: Connection) -> bool:
+        """It looks before it locks, so that it never waits for a holder that is paused in mid-write."""
+        user, name, token = self._key.values()
+        claim = {"token": token, "holder": this_process(), "seconds": LEASE_SECONDS}
+        if (seen := connection.execute(_FIND, self._key).first()) is None:
+            new = insert_if_absent(connection, leases).values(expires_at=_expiry)
+            return bool(connection.execute(new, {"user_id": user, "name": name, **claim}).rowcount)
+        current = connection.execute(_LOCK, self._key).first() if _has_lapsed(seen) else None
+        if current is None or not _has_lapsed(current):
+            return False
+        connection.execute(_RENEW, {**self._key, "held_token": current.token, **claim})
         return True
 
 
@@ -115,33 +117,9 @@ async def hold(
                 pass
 
 
-@functools.cache
-def _machine() -> str:
-    """Names the space in which process ids mean the same. Containers can share a host name."""
-    with suppress(OSError):
-        boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
-        return f"{boot}/{Path('/proc/self/ns/pid').readlink()}"
-    return socket.gethostname()
+def any_held(connection: Connection, user: str) -> bool:
+    return not all(map(_has_lapsed, connection.execute(_STANDING.where(_theirs), {"user": user}).all()))
 
 
-@functools.cache
-def _this_process(pid: int) -> str:
-    return json.dumps([_machine(), pid, _start_time(psutil.Process(pid))])
-
-
-def _start_time(process: psutil.Process) -> float:
-    """Tells a process from a later one with its id. Counted from boot, so setting the clock is harmless."""
-    return process.create_time() - psutil.boot_time()
-
-
-def _has_died(holder: str) -> bool:
-    machine, pid, started = json.loads(holder)
-    if machine != _machine():
-        return False
-    try:
-        process = psutil.Process(pid)
-        return process.status() == psutil.STATUS_ZOMBIE or bool(abs(_start_time(process) - started) > 2)
-    except psutil.NoSuchProcess:
-        return not psutil.pid_exists(pid)  # another user's process may only be hidden
-    except psutil.Error:
-        return False
+def _has_lapsed(lease: Row[Any]) -> bool:
+    return bool(lease.has_expired) or has_died(lease.holder)

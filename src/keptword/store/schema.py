@@ -4,16 +4,17 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from sqlalchemy import Column, Connection, MetaData, String, Table, func, inspect, select
+from sqlalchemy import Column, Connection, MetaData, String, Table, inspect, select
 
 from keptword.errors import StoreError
 from keptword.store import script_tables, todo_tables, token_tables  # noqa: F401 (they add to the metadata)
+from keptword.store.postgres import lock_schema
+from keptword.store.sqlite import back_up
 from keptword.store.tables import metadata
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 VERSION_TABLE = "keptword_version"  # not Alembic's default, which an application may be using itself
 
-_POSTGRES_LOCK_KEY = 0x6B657074
 _version = Table(VERSION_TABLE, MetaData(), Column("version_num", String(32), primary_key=True))
 
 Transaction = Callable[[], AbstractContextManager[Connection]]
@@ -24,18 +25,19 @@ def revisions() -> list[str]:
     return sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
 
 
-def ensure_current(read: Transaction, write: Transaction, store_name: str) -> None:
+def ensure_current(read: Transaction, write: Transaction, store_name: str, file: Path | None) -> None:
     known = revisions()
     with read() as connection:
         if _stored_revision(connection, known, store_name) == known[-1]:
             return
     with write() as connection:
-        if connection.dialect.name == "postgresql":
-            connection.execute(select(func.pg_advisory_xact_lock(_POSTGRES_LOCK_KEY)))
+        lock_schema(connection)
         revision = _stored_revision(connection, known, store_name)  # another process may have been first
         if revision is None:
             _create(connection, known[-1], store_name)
         elif revision != known[-1]:
+            if file is not None:
+                back_up(file, revision)
             upgrade(connection)
 
 

@@ -95,6 +95,7 @@ action_inputs = Table(
     Column("args", JSON, nullable=False),
     Column("created_at", UtcTime, nullable=False),
     Index(None, "turn_id"),
+    Index(None, "user_id"),
 )
 
 action_results = Table(
@@ -121,6 +122,16 @@ action_notes = Table(
     _required("conversation_id"),
     Column("result", JSON, nullable=False),
     Index(None, "user_id", "conversation_id", "seq"),
+)
+
+# The inputs that have begun and have no result yet.
+actions_under_way = Table(
+    "actions_under_way",
+    metadata,
+    Column("action_id", Text, primary_key=True),
+    _required("user_id"),
+    _required("holder"),
+    Column("began_at", Double, nullable=False),
 )
 
 approvals = Table(

@@ -192,3 +192,14 @@ automatic_compiles = Table(
     Column("day", Date, primary_key=True),
     _required("llm_call_id"),
 )
+
+# When the background work next looks at a person.
+mornings = Table(
+    "mornings",
+    metadata,
+    Column("user_id", Text, primary_key=True),
+    _time("due_at"),
+    Column("last_day", Date),
+    Column("failures", Integer, nullable=False),
+    Index(None, "due_at"),
+)

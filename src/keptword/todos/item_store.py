@@ -5,6 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, Select, bindparam, func, select
 
+from keptword.store import mornings
 from keptword.store.todo_tables import todo_feedback, todo_items, todo_slates
 from keptword.todos.records import OPEN, ActionFeedback, ActionItem, ItemStatus
 from keptword.todos.slate import Slate
@@ -88,6 +89,7 @@ def add_items(connection: Connection, items: Sequence[ActionItem]) -> None:
     if items:
         rows = [item.model_dump() | {"insight_id": item.source.source_id} for item in items]
         connection.execute(todo_items.insert(), rows)
+        mornings.enrol(connection, (item.user_id for item in items))
 
 
 def save_change(connection: Connection, change: Change) -> bool:

@@ -1,0 +1,52 @@
+"""Tells a store that is out of order from one that refused a statement, and says what to do about it."""
+
+import sqlite3
+
+from sqlalchemy.exc import DBAPIError, OperationalError
+
+from keptword.errors import StoreError
+
+_FULL = "Free some space on its disk, and try again."
+_LOCKED = "Another program has held a lock on it for too long. Try again when that has ended."
+_DAMAGED = "If it was a store, it is damaged: keep a copy, and restore a backup."
+_FORBIDDEN = "Check that this account may write to the file and to its folder."
+_GONE = "Check that PostgreSQL is running and that the URL is right, and try again."
+
+_BY_SQLITE_CODE = {
+    sqlite3.SQLITE_BUSY: _LOCKED,
+    sqlite3.SQLITE_CANTOPEN: _FORBIDDEN,
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_FULL: _FULL,
+    sqlite3.SQLITE_IOERR: "Its disk is full or failing, or a limit on the size of files was reached.",
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+    sqlite3.SQLITE_READONLY: _FORBIDDEN,
+}
+_BY_SQLSTATE = {
+    "25006": "The server is a standby, or is set to read only. Name the primary in the URL.",
+    "40P01": "Try again.",
+    "53100": _FULL,
+    "55P03": _LOCKED,
+    "XX001": _DAMAGED,
+    "XX002": _DAMAGED,
+}
+
+
+def explain(error: DBAPIError, store_name: str) -> StoreError:
+    """In the driver's first line. The rest, and SQLAlchemy's words, hold the statement and its values."""
+    cause = str(error.orig).partition("\n")[0].rstrip(".")
+    return StoreError(f"the store {store_name} cannot be used: {cause}. {_remedy(error) or ''}".rstrip())
+
+
+def is_outage(error: BaseException) -> bool:
+    """True if the store would have failed whatever it had been asked."""
+    cause = error.__cause__
+    return isinstance(error, StoreError) and not (isinstance(cause, DBAPIError) and _remedy(cause) is None)
+
+
+def _remedy(error: DBAPIError) -> str | None:
+    if isinstance(error.orig, sqlite3.Error):
+        return _BY_SQLITE_CODE.get(getattr(error.orig, "sqlite_errorcode", 0) & 0xFF)
+    sqlstate = getattr(error.orig, "sqlstate", None)
+    if error.connection_invalidated or (sqlstate is None and isinstance(error, OperationalError)):
+        return _GONE
+    return _BY_SQLSTATE.get(sqlstate or "")

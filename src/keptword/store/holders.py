@@ -1,0 +1,68 @@
+"""Names a process so that another can tell whether it has died, and gives all machines one clock."""
+
+import functools
+import json
+import os
+import socket
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+from sqlalchemy import Double
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.functions import FunctionElement
+
+
+class StoreTime(FunctionElement[float]):
+    """Seconds since 1970 by the database's clock, since those of two machines may differ."""
+
+    type = Double()
+    inherit_cache = True
+
+
+@compiles(StoreTime, "sqlite")
+def _in_sqlite(*_: Any, **__: Any) -> str:
+    return "((julianday('now') - 2440587.5) * 86400)"
+
+
+@compiles(StoreTime, "postgresql")
+def _in_postgres(*_: Any, **__: Any) -> str:
+    return "date_part('epoch', clock_timestamp())"
+
+
+def this_process() -> str:
+    return _name_of(os.getpid())
+
+
+def has_died(holder: str) -> bool:
+    """False where that cannot be known, as of a process on another machine."""
+    machine, pid, started = json.loads(holder)
+    if machine != _machine():
+        return False
+    try:
+        process = psutil.Process(pid)
+        return process.status() == psutil.STATUS_ZOMBIE or bool(abs(_start_time(process) - started) > 2)
+    except psutil.NoSuchProcess:
+        return not psutil.pid_exists(pid)  # another user's process may only be hidden
+    except psutil.Error:
+        return False
+
+
+@functools.cache
+def _machine() -> str:
+    """Names the space in which process ids mean the same. Containers can share a host name."""
+    with suppress(OSError):
+        boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+        return f"{boot}/{Path('/proc/self/ns/pid').readlink()}"
+    return socket.gethostname()
+
+
+@functools.cache
+def _name_of(pid: int) -> str:
+    return json.dumps([_machine(), pid, _start_time(psutil.Process(pid))])
+
+
+def _start_time(process: psutil.Process) -> float:
+    """Tells a process from a later one with its id. Counted from boot, so setting the clock is harmless."""
+    return process.create_time() - psutil.boot_time()

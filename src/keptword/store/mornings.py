@@ -1,0 +1,48 @@
+"""When the background work next looks at each person who has insights or to-dos."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+
+from sqlalchemy import Connection, select
+
+from keptword.store.database import insert_if_absent
+from keptword.store.todo_tables import mornings
+
+AT_ONCE = datetime(1970, 1, 1, tzinfo=UTC)
+
+_row = mornings.c
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    last_day: date | None
+    """The latest of the person's days whose work is over."""
+    failures: int
+    """Of the model, since then."""
+
+
+def enrol(connection: Connection, users: Iterable[str]) -> None:
+    for user in set(users):
+        row = {"user_id": user, "due_at": AT_ONCE, "failures": 0}
+        connection.execute(insert_if_absent(connection, mornings), row)
+
+
+def standing_of(connection: Connection, user: str) -> Standing | None:
+    row = connection.execute(select(_row.last_day, _row.failures).where(_row.user_id == user)).first()
+    return None if row is None else Standing(*row)
+
+
+def schedule(connection: Connection, user: str, due_at: datetime, standing: Standing | None = None) -> None:
+    """It adds no row, so that it cannot bring back a person who has been forgotten."""
+    known = {"last_day": standing.last_day, "failures": standing.failures} if standing else {}
+    connection.execute(mornings.update().where(_row.user_id == user).values(due_at=due_at, **known))
+
+
+def claim_due(connection: Connection, now: datetime, until: datetime, most: int) -> list[str]:
+    """The people who are due. Each falls due again at `until`, unless their work is done first."""
+    due = select(_row.user_id).where(_row.due_at <= now).order_by(_row.due_at).limit(most)
+    users = list(connection.scalars(due.with_for_update(skip_locked=True)))
+    if users:
+        connection.execute(mornings.update().where(_row.user_id.in_(users)).values(due_at=until))
+    return users

@@ -1,0 +1,29 @@
+"""Marks the inputs that have begun and have no result yet, so that recovery need not search the ledger."""
+
+from sqlalchemy import Connection, bindparam, select
+
+from keptword.store.holders import StoreTime, has_died, this_process
+from keptword.store.tables import actions_under_way
+
+LONGEST_SECONDS = 3900.0
+"""No action runs for this long outside a lease. The longest, a compile, has an hour."""
+
+_row = actions_under_way.c
+_MARK = actions_under_way.insert().values(began_at=StoreTime())
+_UNMARK = actions_under_way.delete().where(_row.action_id == bindparam("action"))
+
+
+def mark(connection: Connection, user: str, action_id: str) -> None:
+    connection.execute(_MARK, {"action_id": action_id, "user_id": user, "holder": this_process()})
+
+
+def unmark(connection: Connection, action_id: str) -> bool:
+    """False if it was not marked."""
+    return bool(connection.execute(_UNMARK, {"action": action_id}).rowcount)
+
+
+def may_be_running(connection: Connection, user: str | None = None) -> set[str]:
+    """The ids of those that began lately, in a process that is not known to have died."""
+    query = select(_row.action_id, _row.holder).where(_row.began_at > StoreTime() - LONGEST_SECONDS)
+    rows = connection.execute(query if user is None else query.where(_row.user_id == user))
+    return {action_id for action_id, holder in rows if not has_died(holder)}

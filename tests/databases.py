@@ -1,0 +1,58 @@
+"""Lends PostgreSQL databases to tests. Emptying one is far quicker than making one."""
+
+from contextlib import contextmanager
+
+import psycopg
+import pytest
+
+from keptword.errors import StoreError
+from keptword.store.database import Store
+from keptword.store.tables import metadata
+
+_SIZE = 6
+_EMPTY = "; ".join(f"DELETE FROM {name}" for name in metadata.tables)
+
+
+class Shelf:
+    def __init__(self, postgres):
+        self._postgres, self._databases, self._taken = postgres, [], 0
+
+    def take(self):
+        """The URL of an empty store. A test that takes many, as Hypothesis does, gets its oldest back."""
+        place, self._taken = self._taken % _SIZE, self._taken + 1
+        if place == len(self._databases):
+            url = self._postgres.new_database()
+            self._databases.append((url, psycopg.connect(url, autocommit=True)))
+        url, connection = self._databases[place]
+        connection.execute(_EMPTY)
+        return url
+
+    @contextmanager
+    def in_use(self):
+        """For one test, in which every store that would be in memory is a database from the shelf."""
+        opened, open_store, self._taken = [], Store.__init__, 0
+
+        def open_on_postgres(store, location=None):
+            if location is None:
+                location = self.take()
+                for earlier, at in opened:
+                    if at == location:
+                        _retire(earlier)
+            open_store(store, location)
+            opened.append((store, location))
+
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(Store, "__init__", open_on_postgres)
+            yield
+        for store, _ in opened:
+            _retire(store)
+
+
+def _retire(store):
+    """A thread that outlives its test must not write into the next one's database."""
+
+    def refuse():
+        raise StoreError("the test of this store has ended")
+
+    store.read = store.write = refuse
+    store.close()
