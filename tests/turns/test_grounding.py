@@ -167,3 +167,9 @@ def test_a_remote_model_is_trusted_by_default(server):
 
 def test_two_calls_that_disagree_over_one_mention_are_both_dropped(ask):
     assert ask("Water the fern, and the rose", FERN, call("water", plant="fern", note="again")) == []
+
+
+def test_a_change_that_would_be_dropped_is_not_offered(ask, server):
+    for message, is_offered in (("Unlock the shed", False), ("Open up, please", True)):
+        ask(message)
+        assert ("open_window" in str(server.requests[-1]["response_format"])) is is_offered

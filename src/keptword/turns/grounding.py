@@ -82,6 +82,10 @@ class Grounds:
                 kept.append(entry.call)
         return kept
 
+    def leaves_open(self, action: Action[..., Any]) -> bool:
+        """False if every call of it would be dropped."""
+        return action.read_only or bool(action.signature.schema["properties"]) or self._is_called_for(action)
+
     def _read(
         self, call: Call, action: Action[..., Any] | None, clauses: list[Clause]
     ) -> Call | _Change | None:

@@ -59,20 +59,24 @@ class Planner:
             taken.append(Exchange(asdict(given), self._reply(_calls_of(briefs), scene.message, more=True)))
             results = [brief.line(profile.output_characters) for brief in briefs]
             given = replace(given, earlier=(), last_reply="", situation="", results=results)
-        # A small model that is free to go on will list the same call until its tokens run out.
-        schema = (
-            with_at_most(self._schema, most_requests(scene.message)) if profile.grounding else self._schema
-        )
+        so_far = [brief for briefs in steps for brief in briefs]
+        grounds = Grounds(scene.message, None, so_far, scene.history, situation.names)
+        schema = self._narrow_schema(grounds) if profile.grounding else self._schema
         framing = Framing(
             self._examples_in(scene.language), self._history(scene), scene.first_number, taken, schema
         )
         plan = (await self._models.call(PLAN, given, tab, framing)).value
         calls = [read_call(proposed) for proposed in plan.tool_calls]
         if profile.grounding:
-            so_far = [brief for briefs in steps for brief in briefs]
-            grounds = Grounds(scene.message, plan.intent, so_far, scene.history, situation.names)
+            grounds = replace(grounds, intent=plan.intent)
             calls = grounds.vet(calls, self._repertoire.actions, phrasebook(scene.language))
         return Step(calls, more=plan.more and bool(calls))
+
+    def _narrow_schema(self, grounds: Grounds) -> dict[str, Any]:
+        """Without the calls that would be dropped, so that a small model makes its next best one."""
+        offered = [action for action in self._repertoire.actions.values() if grounds.leaves_open(action)]
+        # Free to go on, it would list the same call until its tokens ran out.
+        return with_at_most(plan_schema(offered, self._intents), most_requests(grounds.message))
 
     @functools.cached_property
     def _intents(self) -> Sequence[str]:
