@@ -172,4 +172,4 @@ def test_two_calls_that_disagree_over_one_mention_are_both_dropped(ask):
 def test_a_change_that_would_be_dropped_is_not_offered(ask, server):
     for message, is_offered in (("Unlock the shed", False), ("Open up, please", True)):
         ask(message)
-        assert ("open_window" in str(server.requests[-1]["response_format"])) is is_offered
+        assert ("open_window" in str(server.bodies[-1]["response_format"])) is is_offered

@@ -100,6 +100,49 @@ def test_the_player_is_never_told_of_a_move_that_did_not_happen(calls, claim):
     assert (claim in turn.reply, turn.check.outcome) == (False, "replaced")
 
 
+def narrated(reply, *commands, calls=()):
+    """The check's outcome for a reply in the mill, after some commands."""
+    bot = Assistant(ScriptedModel(plan=[plan(*calls)], narrate=[reply] * 2), actions=load_world("mill"))
+    for command in commands:
+        bot.ask(command)
+    return bot.ask("Go on").check.outcome
+
+
+WITH_THE_KEY = ("/go side room", "/take key")
+
+
+@pytest.mark.parametrize(
+    ("reply", "commands"),
+    [
+        ("A Brass key lies here.", WITH_THE_KEY),
+        ("这里有黄铜钥匙。", WITH_THE_KEY),
+        ("There is a brass key on the floor.", ()),
+        ("You cannot enter the Vault, because it is locked.", (*WITH_THE_KEY, "/go hall")),
+        ("The Side Room is locked.", ()),
+        ("The way to the Vault is open.", ()),
+    ],
+)
+def test_the_player_is_not_told_of_a_key_or_a_lock_that_is_not_there(reply, commands):
+    assert narrated(reply, *commands) == "replaced"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "You cannot enter the Vault, because it is locked. The way to the Side Room is open.",
+        "The Vault is locked. You are still in the Hall, with ways to the Side Room and the Vault.",
+        "The Vault is not open. There is no key here.",
+    ],
+)
+def test_the_ways_that_are_open_may_be_told_after_a_failed_move(reply):
+    assert narrated(reply, calls=[call("move", to_area_id="vault")]) == "passed"
+
+
+def test_a_receipt_that_the_narration_copied_is_not_given_twice():
+    copied = f"{REFUNDED} I emailed the receipt."
+    assert asked(shop_bot(copied, copied)[0]).reply == f"{REFUNDED} {NOT_EMAILED}"
+
+
 def test_a_sentence_that_was_cut_off_is_not_shown(server):
     server.answers = [
         completion(plan(REFUND)),

@@ -58,11 +58,11 @@ class ClaimReader:
                 continue
             text = sentence[clause.start : following.start if following else None]
             statement = self._statement(sentence, text, without_preamble(clause))
+            sightings = self._scene.read(sentence, clause)
+            yield from sightings
             if statement and _explains(clause, statement, last):
                 continue
             last = statement.outcome if statement else last
-            if sightings := self._scene.read(sentence, clause):
-                yield from sightings
             if statement and not any(sighting.settles for sighting in sightings):
                 yield statement
             elif not clause.asked and not self._proposal:

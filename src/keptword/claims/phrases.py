@@ -119,6 +119,7 @@ HANDS_OVER_A_REFERENCE = _any_of(
 NO_DEED = _any_of(
     # Moving about within a place.
     r"^you (?:\w+ )?(?:walk|step|move|head|go) (?:toward|towards|up to|closer|around|over to)\b",
+    r"^(?:the|an?) (?:way|path|route|passage|exit)s?\b.{0,60}\b(?:is|are) (?:\w+ )?(?:open|clear)$",
     # How things are always done.
     r"^\w+s (?:that are|are \w+ed (?:within|after|automatically|to the original))\b",
     r"^\w+s (?:are \w+ed (?:by|through|via)|\w+ed .{0,30} are)\b",

@@ -39,7 +39,7 @@ _ENTER = _stems(
     "迈进 迈入 跨入 跨进 钻进 溜进 来到 到达 抵达 回到 返回 进"
 )
 _STAY = _stems("am is are stand remain stay sit wait yourself lie rest back standing")
-_TRAVEL = _stems("way end run rush dash follow push squeeze stumble welcome make bring carry transport 移动")
+_TRAVEL = _stems("end run rush dash follow push squeeze stumble welcome make bring carry transport 移动")
 _HOLD = _stems(
     "have has hold carry clutch grip wield brandish heft own possess contain 有 拿着 握着 带着 拥有 持有"
 )
@@ -54,6 +54,8 @@ _AWAY = _stems(
 _IN_THE_MIND = _stems("without remember recall imagine picture dream wonder 记得")
 _SURROUNDS = _stems("around surround swallow envelop engulf greet")
 _WHEREABOUTS = _stems("location position 位置")
+_LIES = _stems("lie lies lay lying sit sitting rest wait glint gleam")
+_PRONOUNS = frozenset({"it", "which", "它", "门"})
 _NOT_A_NAME = _stems("room area place item one list")
 
 
@@ -106,6 +108,8 @@ class Scene:
         things = dict.fromkeys(thing for subject, _, value in self._facts for thing in (subject, value))
         self._player = next((thing for thing in things if YOU.name in thing.names), None)
         self._actors = {subject for subject, _, _ in self._facts}
+        self._here = next((f.value for f in self._facts.values() if _places(f, self._player)), None)
+        self._last_named: Thing | None = None
         self._names = {_key(name): thing for thing in things for name in thing.names}
         # "The key" is the brass key, so long as there is no other.
         heads = {(key[-2:] if is_han(key[0]) else key[-1:], t) for key, t in self._names.items() if key}
@@ -127,6 +131,9 @@ class Scene:
             if words[-1].text == "hand" and _WOULD.search(sentence[words[-1].end :][: _REACH * 2]):
                 continue
             denied = any(role(word) == "not" for word in before)
+            if _lies_here(words, mention) and (sighting := self._on_the_floor(sentence, mention.thing)):
+                found.append(sighting)
+                continue
             subjects = self._subjects(words, mentions[max(0, index - 4) : index])
             for relation, holds, deed in _relations(before, after):
                 is_about_you = _on_person(after) if relation == "has" else _surrounds_you(before, after)
@@ -135,7 +142,16 @@ class Scene:
                 if fact and not (denied and deed):
                     found.append(Sighting(sentence, fact, holds and not denied, deed))
                     break
+        named = [m.thing for m in mentions if m.thing in self._actors and m.thing != self._player]
+        self._last_named = named[-1] if named else self._last_named
         return found
+
+    def _on_the_floor(self, sentence: str, thing: Thing) -> Sighting | None:
+        """What "The key lies here" says: that it is in this place, and that the player has not got it."""
+        if (held := self._fact(self._player, "has", thing)) and held.true:
+            return Sighting(sentence, held, said=False)
+        placed = self._here and self._fact(thing, "in", self._here)
+        return Sighting(sentence, placed, said=True) if placed else None
 
     def _fact(self, subject: Thing | None, relation: Relation, value: Thing) -> Fact | None:
         return self._facts.get((subject, relation, value)) if subject else None
@@ -144,6 +160,8 @@ class Scene:
         """Whom the clause may be about, the nearest first."""
         named = [m.thing for m in reversed(before) if m.thing in self._actors and m.thing != self._player]
         opening = words[0]
+        if not named and opening.text in _PRONOUNS and self._last_named:
+            named = [self._last_named]
         # A small model speaks as the player ("I moved"), or leaves the subject out ("Moved to the hall").
         unnamed = bool(deeds_of(opening)) and (is_past(opening) or opening.text.endswith("ing"))
         addressed = any(role(word) in ("i", "you") for word in words[:3]) or opening.text in ("welcome", "已")
@@ -165,6 +183,27 @@ class Scene:
             at += size or 1
 
 
+def _places(fact: Fact, player: Thing | None) -> bool:
+    return fact.true and fact.subject == player and fact.relation == "in"
+
+
+def _lies_here(words: list[Word], mention: _Mention) -> bool:
+    """As in "A key lies here", "There is a key here" and "这里有钥匙"."""
+    texts, after = [word.text for word in words], words[mention.end : mention.end + 3]
+    if any(role(word) == "not" or word.text in ("was", "were", "no") for word in words) or _on_person(after):
+        return False
+    if "".join(texts[: mention.start]).startswith(("这里有", "这里还有", "地上有")):
+        return True
+    is_on_show = texts[:2] in (["there", "is"], ["you", "see"]) or any(word.stem in _LIES for word in after)
+    return is_on_show and bool({"here", "floor", "ground"} & set(texts))
+
+
+def _travels(before: list[Word]) -> bool:
+    """ "You make your way to" does, and "with a way to" does not."""
+    finds_a_way = any(a.text in ("your", "my") and b.text == "way" for a, b in pairwise(before))
+    return finds_a_way or any(word.stem in _TRAVEL for word in before)
+
+
 def _relations(before: list[Word], after: list[Word]) -> Iterator[tuple[Relation, bool, str | None]]:
     """What the words around a name may say of it: the relation, whether it holds, and by what deed."""
     stems = [word.stem for word in before]
@@ -174,7 +213,7 @@ def _relations(before: list[Word], after: list[Word]) -> Iterator[tuple[Relation
     nearby = bool(_AWAY & set(stems[-5:])) and governor not in ("into", *_ENTER)
     if not nearby and not _NOT_THERE_YET & set(following):
         arrived = stems[-2:] == ["到", "了"] and all(map(role, before))
-        if arrived or governor in _ENTER or (governor in _INTO and ("go" in deeds or _TRAVEL & set(stems))):
+        if arrived or governor in _ENTER or (governor in _INTO and ("go" in deeds or _travels(before))):
             yield "in", True, "go"
         elif (
             (governor in _INSIDE and (is_han(governor) or _STAY & set(stems)))

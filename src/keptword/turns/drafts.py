@@ -42,6 +42,8 @@ class Draft:
         if all(brief.read_only for brief in briefs) and not (briefs and self.verdict.ok):
             receipts.append(say("nothing_changed"))
         false = {violation.sentence for violation in self.verdict.violations}
+        kept = "".join(sentence for sentence in self.sentences if sentence.strip() not in false)
+        receipts = [receipt for receipt in receipts if receipt not in kept]  # it may have copied one
         for sentence in self.sentences[self.released :]:
             if sentence.strip() in false:
                 reply.add(*receipts)

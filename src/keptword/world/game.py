@@ -19,6 +19,7 @@ from keptword.world.files import read_world
 from keptword.world.model import Named, World
 from keptword.yaml_file import FileLimits
 
+_LOCKED, _OPEN = Thing("locked", ("锁着", "上锁")), Thing("open", ("unlocked", "开着"))
 _UNDO = ("undo", "rewind", "撤销", "悔棋")
 
 
@@ -135,6 +136,9 @@ def _situation(board: Board) -> Situation:
     world, here, carried, floor = board.world, board.here, board.carried, board.floor
     is_hurt = board.hp_of(world.player) < world.actors[world.player].max_hp
     facts = [Fact(YOU, "in", _thing(area), area is here) for area in world.areas.values()]
+    for end in here.exits:
+        area, is_locked = _thing(world.areas[end]), board.is_locked(end)
+        facts += [Fact(area, "is", _LOCKED, is_locked), Fact(area, "is", _OPEN, not is_locked)]
     for item in world.items.values():
         facts.append(Fact(YOU, "has", _thing(item), item.id in carried))
         if item.id not in carried:  # nothing of where else it is, which a correction would give away
