@@ -15,7 +15,7 @@ from keptword.actions.results import ActionInput, ActionResult, Status
 from keptword.actions.runtime import Job
 from keptword.actions.signature import Signature
 from keptword.desk import Desk
-from keptword.errors import ActionFailed, InputError, at_place
+from keptword.errors import ActionFailed, InputError, StoreError, at_place
 from keptword.memory.events import add_event
 from keptword.scripts.actions.built_in import derived_id
 from keptword.scripts.sessions import records
@@ -200,13 +200,14 @@ class Executor:
         state, instruction = self._live.state, self._live.state.instruction(self._program)
         error = result.error.redacted() if result.error else None
         assert error is not None
-        if error.code == MODEL_FAILED or (
-            result.status is Status.CANCELLED and instruction.action.repeatable
-        ):
+        store_failed = error.type == StoreError.__name__  # the action of a `do` may have run all the same
+        was_cut_off = store_failed or result.status is Status.CANCELLED
+        if error.code == MODEL_FAILED or (was_cut_off and instruction.action.repeatable):
             self.store(
                 Entry(frames=copy.deepcopy(state.frames), status=state.status, changes=list(state.unsaved))
             )
-            self.error = None if is_old else error.message or "the round was cancelled"
+            cause = "the store could not be used" if store_failed else "the round was cancelled"
+            self.error = None if is_old else error.message or cause
             return
         why = error.message or f"it raised {error.type}; `keptword ledger` has the details"
         outcome = "may or may not have finished" if result.outcome_unknown else "failed"
