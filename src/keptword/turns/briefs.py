@@ -36,6 +36,10 @@ class Brief:
     def metadata(self) -> dict[str, bool]:
         return {"started": self.started}
 
+    @property
+    def outcome_unknown(self) -> bool:
+        return self.status == "timeout" or (self.status == "cancelled" and self.started)
+
     @classmethod
     def of(cls, result: ActionResult, action: Action[..., Any] | None, say: Phrasebook) -> "Brief":
         result = result.redacted()

@@ -142,7 +142,9 @@ class Narrator:
         ]
         earlier = [brief for recap in scene.history for brief in (*recap.updates, *recap.briefs)]
         earlier += scene.updates
-        return Evidence.of(briefs, actions=tools, user=scene.message, earlier=earlier, facts=situation.facts)
+        # This reply brings the news of them, so it may no more call them failed than its own calls.
+        told = [*briefs, *(brief for brief in scene.updates if brief.outcome_unknown)]
+        return Evidence.of(told, actions=tools, user=scene.message, earlier=earlier, facts=situation.facts)
 
 
 def _complete(sentences: list[str], answer: Answer[str]) -> list[str]:
