@@ -1,10 +1,13 @@
-"""Reading text files as people really save them."""
+"""Reading text files as people really save them, and writing a file whole."""
 
 import codecs
 import os
-from collections.abc import Callable
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
+from typing import BinaryIO
 
 from keptword.errors import InputError
 
@@ -54,3 +57,26 @@ def decode(data: bytes) -> str | None:
     candidates = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp1252"]
     best = from_bytes(data, cp_isolation=candidates).best()
     return None if best is None else str(best)
+
+
+@contextmanager
+def replacing(path: Path, *, mode: int = 0o666) -> Iterator[BinaryIO]:
+    """The file that was there stays whole until the new one is. It is no more readable than `mode`."""
+    try:
+        if path.exists() and not path.is_file():  # a device or a pipe cannot be replaced
+            with path.open("wb") as file:
+                yield file
+            return
+        target = path.resolve()  # through a link, as to a synced folder
+        draft = target.with_name(f".{secrets.token_hex(8)}.part")
+        try:
+            draft.touch(mode=mode & target.stat().st_mode if target.exists() else mode)
+            with draft.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}", file=path) from None

@@ -16,10 +16,12 @@ from keptword.cli import (
     ledger,
     lint,
     mcp,
+    person_data,
     script_commands,
     serve,
     todo_commands,
     tokens,
+    worker,
 )
 from keptword.cli.output import BAD_INPUT, FINDING, INTERRUPTED, show, show_error
 from keptword.errors import InputError, KeptwordError
@@ -36,12 +38,14 @@ app.command()(chat.chat)
 script_commands.register(app)
 todo_commands.register(app)
 app.command()(serve.serve)
+app.command()(worker.worker)
 app.add_typer(tokens.app, name="token")
 app.command()(mcp.mcp)
 app.command()(audit.audit)
 app.command()(lint.lint)
 app.command()(ledger.ledger)
 app.command()(costs.costs)
+person_data.register(app)
 app.command()(doctor.doctor)
 
 

@@ -1,7 +1,5 @@
 """`keptword todo import` and `export`."""
 
-import os
-import secrets
 import sys
 import warnings
 from pathlib import Path
@@ -13,6 +11,7 @@ from typer import Argument, Option
 from keptword.cli.output import FINDING, show, show_error, show_json, show_note
 from keptword.cli.todo_session import STANDARD_INPUT, Session, in_session
 from keptword.errors import InputError
+from keptword.files import replacing
 
 ImportName = Literal["ics", "todotxt", "taskwarrior"]
 ExportName = Literal["ics", "todotxt", "csv", "json"]
@@ -75,7 +74,8 @@ def export(
         raise InputError("its name does not tell the format. Give --format.", file=output)
     text, count = written(agenda_of(session.todos), format)
     if output:
-        _save(output, text.encode("utf-8-sig" if format == "csv" else "utf-8"))  # Excel needs the mark
+        with replacing(output) as file:
+            file.write(text.encode("utf-8-sig" if format == "csv" else "utf-8"))  # Excel needs the mark
         said = session.lines.say("todos_exported", count=count, file=output)
         session.answer({"exported": count, "file": output}, lambda: show(said))
     elif session.as_json and format != "json":
@@ -85,24 +85,3 @@ def export(
     else:  # as bytes, so that Windows adds nothing to the line ends
         sys.stdout.buffer.write(text.encode())
         sys.stdout.buffer.flush()
-
-
-def _save(path: Path, data: bytes) -> None:
-    """The file that was there stays whole until the new one is."""
-    try:
-        if path.exists() and not path.is_file():  # a device or a pipe cannot be replaced
-            path.write_bytes(data)
-            return
-        target = path.resolve()  # through a link, as to a synced folder
-        draft = target.with_name(f".{secrets.token_hex(8)}.part")
-        try:
-            draft.touch(mode=target.stat().st_mode if target.exists() else 0o666)
-            with draft.open("wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot be written: {error.strerror}", file=path) from None

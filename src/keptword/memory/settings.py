@@ -37,6 +37,8 @@ class AvoidanceSettings(Table):
 
 class TodoSettings(Table):
     day_start: DayStart = time()
+    morning: DayStart = time(6)
+    """When the daily compile falls due, in each person's own zone."""
     today_items: PositiveInt = 5
     expiry_days: Days = 7
     insight_days: Days = 7

@@ -12,6 +12,8 @@ from keptword.store.postgres import lock_schema
 from keptword.store.sqlite import back_up
 from keptword.store.tables import metadata
 
+TABLES = metadata.tables
+"""Every table, by name. `metadata` has them all only once their modules are imported, as they are here."""
 MIGRATIONS = Path(__file__).with_name("migrations")
 VERSION_TABLE = "keptword_version"  # not Alembic's default, which an application may be using itself
 

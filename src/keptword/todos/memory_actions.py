@@ -14,6 +14,7 @@ from keptword.memory.insights import Horizon, Insight
 from keptword.memory.patterns import AvoidanceInsight, known_patterns, live_patterns, save_pattern
 from keptword.memory.profile import Pause, Profile, load_profile, lock_person, save_profile
 from keptword.memory.vocabulary import ItemContext, SourceKind, Strings, checked, one_line
+from keptword.store import mornings
 from keptword.todos.consequences import archive_insights
 from keptword.todos.item_actions import DaysAhead, day_ahead, person_of
 from keptword.todos.person import CONFLICT, Person
@@ -223,5 +224,6 @@ def _stage_profile(run: Context, person: Person, revised: Callable[[Profile], Pr
     def save(connection: Connection) -> None:
         lock_person(connection, person.id)
         save_profile(connection, revised(load_profile(connection, person.id)))
+        mornings.schedule(connection, person.id, mornings.AT_ONCE)  # their morning may have moved
 
     run.stage(save)

@@ -1,0 +1,114 @@
+"""`keptword export`, `import` and `forget`."""
+
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from keptword.cli.options import AsJson, StoreOption, UserOption, wire_command
+from keptword.cli.output import clean, show, show_json, show_note
+from keptword.errors import InputError
+from keptword.files import replacing
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(export)
+    app.command("import")(import_file)
+    app.command()(forget)
+
+
+def export(
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="In place of standard output.")
+    ] = None,
+    everyone: Annotated[bool, Option("--all", help="Every person in the store.")] = False,
+    store: StoreOption = None,
+    user: UserOption = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write all that the store holds about a person, prompts included, as JSON Lines.
+
+    Example: keptword export --user ana -o ana.jsonl
+    """
+    from keptword.person_data.exporting import export_people
+
+    if everyone and user is not None:
+        raise InputError("give --all or --user, not both")
+    wiring = wire_command(store, user)
+    person = None if everyone else wiring.person()
+    if output is None:
+        count = export_people(
+            wiring.store, person, _show_line if sys.stdout.isatty() else sys.stdout.buffer.write
+        )
+        sys.stdout.buffer.flush()
+    elif wiring.store.file and output.resolve() == wiring.store.file.resolve():
+        raise InputError("is the store itself. Name another file.", file=output)
+    else:
+        with replacing(output, mode=0o600) as file:
+            count = export_people(wiring.store, person, file.write)
+        if as_json:
+            show_json({"rows": count, "file": output})
+        else:
+            show(f"Exported {count:,} rows to {output}.")
+    if not count:
+        show_note("The store is empty." if person is None else f'The store has nothing of "{person}".')
+
+
+def import_file(
+    file: Annotated[str, Argument(metavar="FILE", help='A file of `keptword export`. "-" reads a pipe.')],
+    store: StoreOption = None,
+    as_json: AsJson = False,
+) -> None:
+    """Add the people of an export to the store, all or none. It must not know them yet.
+
+    Example: keptword import ana.jsonl --store postgresql://localhost/keptword
+    """
+    from keptword.person_data.importing import import_people
+
+    try:
+        with nullcontext(sys.stdin.buffer) if file == "-" else Path(file).open("rb") as lines:
+            name = "standard input" if file == "-" else file
+            imported = import_people(wire_command(store, None).store, lines, name)
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", file=file) from None
+    if as_json:
+        show_json(imported)
+    else:
+        people = "1 person" if imported.people == 1 else f"{imported.people:,} people"
+        show(f"Imported {imported.rows:,} rows, of {people}.")
+
+
+def forget(
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
+    store: StoreOption = None,
+    user: UserOption = None,
+    as_json: AsJson = False,
+) -> None:
+    """Erase a person: their turns, ledger, prompts, sessions, to-dos and tokens. It cannot be undone.
+
+    Example: keptword forget --user ana
+    """
+    from keptword.person_data.forgetting import forget_person
+    from keptword.store.sqlite import backups_of
+
+    wiring = wire_command(store, user)
+    person, erasing = wiring.person(), f'all data of "{wiring.person()}" in {wiring.store.name}'
+    if not (yes or sys.stdin.isatty()):
+        raise InputError(f"this would erase {erasing}. To go ahead, add --yes.")
+    if not yes:
+        typer.confirm(clean(f"Erase {erasing}?"), abort=True, err=True)
+    count = forget_person(wiring.store, person)
+    backups = backups_of(wiring.store.file) if wiring.store.file else []
+    if as_json:
+        show_json({"user_id": person, "rows": count, "backups": backups})
+    else:
+        show(f'Erased {count:,} rows of "{person}".')
+    for backup in backups:
+        show_note(f"The backup {backup} may still hold them. Delete it if you do not need it.")
+
+
+def _show_line(line: bytes) -> None:
+    show(line.decode(), end="")

@@ -1,0 +1,83 @@
+"""A person's morning: expiry, analysis and the day's compile, once in each of their own days."""
+
+import logging
+from datetime import date, datetime, timedelta
+from typing import Literal
+
+from keptword.errors import ModelError
+from keptword.memory.days import DAY
+from keptword.store import mornings
+from keptword.store.mornings import Standing
+from keptword.todos import project_store
+from keptword.todos.compiler.aggregator import pending_insights
+from keptword.todos.drafting.call import ACTION_COMPILE
+from keptword.todos.library import Todos
+from keptword.todos.person import Person
+from keptword.wiring import Wiring
+
+_PAUSES_AFTER_FAILURE = (timedelta(minutes=5), timedelta(minutes=30), timedelta(hours=2))
+
+Outcome = Literal["compiled", "nothing_to_compile", "not_due", "failed"]
+
+logger = logging.getLogger("keptword")
+
+
+def morning_of(day: date, person: Person) -> datetime:
+    """For someone whose day starts later than the setting, it is the start of their day."""
+    calendar = person.calendar
+    return max(
+        calendar.start_of(day), datetime.combine(day, person.settings.morning, calendar.zone).astimezone()
+    )
+
+
+class Mornings:
+    def __init__(self, wiring: Wiring) -> None:
+        self._wiring, self._todos = wiring, Todos(wiring)
+
+    def see_to(self, user: str) -> Outcome:
+        """Do the day's work if it is due, and note when the next is. A day that was missed is not made up."""
+        with self._wiring.store.read() as connection:
+            standing, person = (
+                mornings.standing_of(connection, user),
+                Person.load(self._wiring, connection, user),
+            )
+        if standing is None:  # they have been forgotten
+            return "not_due"
+        is_done = standing.last_day is not None and standing.last_day >= person.today
+        morning = morning_of(person.today + DAY if is_done else person.today, person)
+        if person.now < morning:
+            self._schedule(user, morning, None)
+            return "not_due"
+        outcome: Outcome
+        try:
+            outcome = self._work(person)
+        except ModelError as error:
+            logger.warning('The daily compile of "%s" failed: %s', user, error)
+            outcome = "failed"
+        if outcome == "failed" and standing.failures < len(_PAUSES_AFTER_FAILURE):
+            again = person.now + _PAUSES_AFTER_FAILURE[standing.failures]
+            self._schedule(user, again, Standing(standing.last_day, standing.failures + 1))
+        else:
+            self._schedule(user, morning_of(person.today + DAY, person), Standing(person.today, 0))
+        return outcome
+
+    def _work(self, person: Person) -> Outcome:
+        todos = self._todos.for_user(person.id)
+        if self._has_something_to_compile(person):
+            compiled = todos.compile(auto=True)  # which begins with expiry and analysis
+            return "compiled" if compiled.projects or compiled.llm_call_id else "nothing_to_compile"
+        todos.refresh()
+        return "nothing_to_compile"
+
+    def _has_something_to_compile(self, person: Person) -> bool:
+        """Or the ledger of someone who has left would gain an empty compile every day."""
+        has_model = self._wiring.models.profile_of(ACTION_COMPILE).provider != "none"
+        with self._wiring.store.read() as connection:
+            return bool(
+                (has_model and pending_insights(connection, person))
+                or project_store.active_templates(connection, person.id)
+            )
+
+    def _schedule(self, user: str, due_at: datetime, standing: Standing | None) -> None:
+        with self._wiring.store.write() as connection:
+            mornings.schedule(connection, user, due_at, standing)

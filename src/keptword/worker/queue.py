@@ -1,0 +1,132 @@
+"""Shares the background work among any number of workers, through Procrastinate's queue in PostgreSQL.
+
+The store's own tables say what is due. The queue only hands it out, so a lost job costs time and no more.
+"""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+
+import psycopg
+from procrastinate import App, PsycopgConnector, RetryStrategy, SyncPsycopgConnector
+from procrastinate.exceptions import ConnectorException
+from procrastinate.jobs import Status
+from procrastinate.schema import SchemaManager
+from sqlalchemy import Connection, func, select
+
+from keptword.store.database import Store
+from keptword.store.mornings import claim_due
+from keptword.store.postgres import lock_schema
+from keptword.threads import in_thread
+from keptword.wiring import Wiring
+from keptword.worker.budgets import alert_on_budgets
+from keptword.worker.morning import Mornings
+from keptword.worker.recovery import recover_interrupted
+
+_QUEUE, _MORNING = "keptword", "keptword.morning"
+_CLAIM = timedelta(hours=1)  # a person whose job was lost is queued again after this
+_JOBS_AT_ONCE = 1000
+_GRACE_SECONDS = 30
+
+logger = logging.getLogger("keptword")
+
+
+@dataclass(frozen=True, slots=True)
+class Pace:
+    tick: str = "* * * * *"
+    heartbeat_seconds: float = 10
+    stalled_seconds: float = 30
+    retry_seconds: int = 5
+
+
+def install_queue(store: Store) -> None:
+    with store.write() as connection:
+        lock_schema(connection)
+        if connection.scalar(select(func.to_regclass("procrastinate_jobs"))) is None:
+            connection.exec_driver_sql(SchemaManager.get_schema().replace("%", "%%"))
+
+
+async def work_from_queue(wiring: Wiring, concurrency: int, pace: Pace) -> None:
+    """Until it is cancelled. Procrastinate's worker ends when the database goes away; this starts another."""
+    this_task = asyncio.current_task()
+    while this_task is not None and not this_task.cancelling():
+        try:
+            async with _build_app(wiring, pace).open_async() as app:
+                await app.run_worker_async(
+                    queues=[_QUEUE],
+                    concurrency=concurrency,
+                    delete_jobs="always",  # a job names a person, and the ledger has what it did
+                    install_signal_handlers=False,
+                    shutdown_graceful_timeout=_GRACE_SECONDS,
+                    update_heartbeat_interval=pace.heartbeat_seconds,
+                    stalled_worker_timeout=pace.stalled_seconds,
+                    fetch_job_polling_interval=pace.retry_seconds,
+                )
+            cause = "its connection was lost"
+        except (ConnectorException, psycopg.Error) as error:
+            cause = str(error.__cause__ or error).partition("\n")[0]
+        if not this_task.cancelling():
+            logger.warning("The queue in %s cannot be used: %s. Trying again.", wiring.store.name, cause)
+            await asyncio.sleep(pace.retry_seconds)
+
+
+def _build_app(wiring: Wiring, pace: Pace) -> App:
+    address = wiring.store.url.render_as_string(hide_password=False)
+    app = App(connector=PsycopgConnector(conninfo=address, min_size=1, max_size=3))
+    mornings = Mornings(wiring)
+
+    @app.task(name=_MORNING, queue=_QUEUE, retry=RetryStrategy(max_attempts=5, wait=pace.retry_seconds))
+    async def morning(user: str) -> None:
+        await _in_background(f'The morning of "{user}"', lambda: mornings.see_to(user))
+
+    @app.periodic(cron=pace.tick)
+    @app.task(name="keptword.tick", queue=_QUEUE, queueing_lock="keptword.tick", priority=1)
+    async def tick(timestamp: int) -> None:
+        await _in_background("Queueing the mornings", lambda: queue_mornings(wiring))
+        await _requeue_stalled(app, pace)
+        await _in_background("Recovery", lambda: recover_interrupted(wiring))
+
+    @app.periodic(cron="0 * * * *")
+    @app.task(name="keptword.budgets", queue=_QUEUE, queueing_lock="keptword.budgets", priority=1)
+    async def budgets(timestamp: int) -> None:
+        await _in_background("The look at budgets", lambda: alert_on_budgets(wiring))
+
+    return app
+
+
+def queue_mornings(wiring: Wiring) -> None:
+    """A person is claimed in the transaction that queues their job, so a crash leaves both or neither."""
+    now = wiring.clock()
+    while True:
+        with wiring.store.write() as connection:
+            if not (users := claim_due(connection, now, now + _CLAIM, _JOBS_AT_ONCE)):
+                return
+            _defer(connection, users)
+
+
+def _defer(connection: Connection, users: list[str]) -> None:
+    deferrer = App(connector=SyncPsycopgConnector()).configure_task(
+        _MORNING, queue=_QUEUE, connection=connection.connection.driver_connection
+    )
+    deferrer.batch_defer(*({"user": user} for user in users))
+
+
+async def _requeue_stalled(app: App, pace: Pace) -> None:
+    """Procrastinate leaves a dead worker's jobs as they are."""
+    jobs = app.job_manager
+    for job in await jobs.get_stalled_jobs(queue=_QUEUE, seconds_since_heartbeat=pace.stalled_seconds):
+        if job.task_name == _MORNING:
+            await jobs.retry_job(job)
+        else:  # the next tick does the same
+            await jobs.finish_job(job, Status.FAILED, delete_job=True)
+
+
+async def _in_background(what: str, work: Callable[[], object]) -> None:
+    """On a thread that does not delay exit, as Procrastinate's own would."""
+    try:
+        await asyncio.wrap_future(in_thread(work))
+    except Exception:
+        logger.warning("%s broke off, and will be tried again.", what, exc_info=True)
+        raise
