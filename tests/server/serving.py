@@ -7,6 +7,8 @@ import threading
 from contextlib import contextmanager
 
 import httpx2
+from fastapi import FastAPI
+from starlette.routing import Mount
 
 from keptword import Assistant
 from keptword.assistant import desk_of
@@ -24,7 +26,7 @@ STREAM = {"Accept": "text/event-stream"}
 class Site:
     """An assistant behind a running server. With no actions it keeps to-dos, as `keptword serve` does."""
 
-    def __init__(self, model="none", actions=None, *, auth=False, scripts=(), **options):
+    def __init__(self, model="none", actions=None, *, auth=False, scripts=(), mounted_at="", **options):
         self.bot = Assistant(model, actions=actions or (), **options)
         desk = desk_of(self.bot)
         if actions is None:
@@ -37,7 +39,8 @@ class Site:
         self._clients = []
 
         listener, ready = listen("127.0.0.1", 0, loopback_only=True), threading.Event()
-        self.url, self._server = address_of(listener), Server(self.app, ready.set)
+        served = FastAPI(routes=[Mount(mounted_at, self.app)]) if mounted_at else self.app
+        self.url, self._server = address_of(listener) + mounted_at, Server(served, ready.set)
         self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
         self._thread.start()
         assert ready.wait(60)

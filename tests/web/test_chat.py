@@ -1,5 +1,6 @@
 import asyncio
 import threading
+from concurrent.futures import CancelledError
 
 import pytest
 from playwright.sync_api import expect
@@ -7,7 +8,7 @@ from playwright.sync_api import expect
 from keptword.testing import ScriptedModel
 from keptword.world import load_world
 from tests.doubles import CLOSE, EMAIL, Shop, call, plan
-from tests.server.serving import Gate
+from tests.server.serving import Gate, say
 from tests.web.browsing import press, send
 
 
@@ -124,9 +125,31 @@ def test_a_world_is_played_to_its_end_from_the_map_and_kept_in_the_history(serve
 
 
 def test_the_list_beside_the_chat_follows_it_and_a_message_that_is_too_long_is_kept(serve, visit):
-    page = visit(serve())
+    page = visit(serve(mounted_at="/shop/assistant"))  # which also shows that no address is absolute
     send(page, "/add Buy stamps")
     expect(page.locator(".brief")).to_contain_text("Buy stamps")
     send(page, "x" * 32_001)
     expect(page.get_by_role("alert")).to_contain_text("the limit is 32,000")
     assert len(page.locator(".composer textarea").input_value()) == 32_001
+
+
+def test_an_interrupted_turn_is_finished_only_on_request_and_older_turns_can_be_shown(serve, visit):
+    def stop_the_first_time(request):
+        if len(model.requests) == 1:
+            raise asyncio.CancelledError
+        return plan(call("add_todo", title="Buy stamps"))
+
+    model = ScriptedModel(plan=stop_the_first_time)
+    site = serve(model, mode="strict")
+    client = site.client()
+    for _ in range(20):
+        say(client, "/list")
+    with pytest.raises(CancelledError):
+        site.bot.ask("Add buy stamps", request_id="r")
+    page = visit(site)
+    expect(page.locator(".turn").last).to_contain_text("This turn was interrupted")
+    assert site.bot.todos.items() == []
+    press(page, "Finish it")
+    expect(page.locator(".reply").last).to_have_text('Added "Buy stamps" to your list.')
+    press(page, "Show earlier turns")
+    expect(page.locator(".turn")).to_have_count(21)
