@@ -105,3 +105,8 @@ def test_every_language_has_every_phrase_with_the_same_blanks(folder):
 
     english, *others = sorted(Path(keptword.__file__).parent.glob(f"{folder}/languages/*.toml"))
     assert [blanks(file) for file in others] == [blanks(english)] * max(1, len(others))
+
+
+def test_receipts_in_english_keep_their_spaces_in_a_chinese_turn():
+    turn = run_calls(Shop().actions, REFUND, call("refund", order="7", amount=1), message="两单都退款")
+    assert turn.reply == "Refunded $64 on order 4821. Refunded $1 on order 7."

@@ -26,4 +26,5 @@ class ReplyWriter:
             self.end_sentence()
 
     def end_sentence(self) -> None:
-        self._gap = self._gap or self._space
+        # An action may be worded in English alone, and its full stop needs a space in any language.
+        self._gap = self._gap or (" " if self.text[-1:].isascii() else self._space)
