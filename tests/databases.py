@@ -1,12 +1,14 @@
 """Lends PostgreSQL databases to tests. Emptying one is far quicker than making one."""
 
+import functools
 from contextlib import contextmanager
 
-import psycopg
 import pytest
+from sqlalchemy import make_url
 
 from keptword.errors import StoreError
 from keptword.store.database import Store
+from keptword.store.postgres import open_engine
 from keptword.store.tables import metadata
 
 _SIZE = 6
@@ -16,15 +18,18 @@ _EMPTY = "; ".join(f"DELETE FROM {name}" for name in metadata.tables)
 class Shelf:
     def __init__(self, postgres):
         self._postgres, self._databases, self._taken = postgres, [], 0
+        # Connecting, and compiling each statement anew, would take longer than most tests do.
+        self._open_engine = functools.cache(open_engine)
 
     def take(self):
         """The URL of an empty store. A test that takes many, as Hypothesis does, gets its oldest back."""
         place, self._taken = self._taken % _SIZE, self._taken + 1
         if place == len(self._databases):
             url = self._postgres.new_database()
-            self._databases.append((url, psycopg.connect(url, autocommit=True)))
-        url, connection = self._databases[place]
-        connection.execute(_EMPTY)
+            self._databases.append((url, open_engine(make_url(url))))
+        url, engine = self._databases[place]
+        with engine.begin() as connection:
+            connection.exec_driver_sql(_EMPTY)
         return url
 
     @contextmanager
@@ -43,6 +48,7 @@ class Shelf:
 
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(Store, "__init__", open_on_postgres)
+            patch.setattr("keptword.store.postgres.open_engine", self._open_engine)
             yield
         for store, _ in opened:
             _retire(store)
@@ -55,4 +61,3 @@ def _retire(store):
         raise StoreError("the test of this store has ended")
 
     store.read = store.write = refuse
-    store.close()

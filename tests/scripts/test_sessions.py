@@ -218,6 +218,7 @@ def test_two_answers_at_once_are_taken_in_turn_or_refused():
     assert [session.variables for session in asyncio.run(race())] == [{"a": 1}, {"a": 1, "b": 2}]
 
 
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)  # the statements are the same on both
 def test_a_late_round_asks_no_more_of_the_store_than_an_early_one():
     talk = Talk("".join(f"- {{ai_ask: Q, target_variable: v{n:03}}}\n" for n in range(200)))
     sent = []

@@ -1,18 +1,23 @@
 import asyncio
+import json
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import create_engine
+from sqlalchemy import create_engine, make_url
 
 from keptword.errors import ConversationBusy, StoreError
+from keptword.person_data.rows import decode
 from keptword.store.database import Store
 from keptword.store.leases import Lease, hold
+from keptword.store.postgres import open_engine
 from keptword.store.schema import VERSION_TABLE, upgrade
 from keptword.store.tables import leases, metadata
+from tests.store.exports import kept, rows_of
 
 
 def execute(path, statement):
@@ -20,22 +25,77 @@ def execute(path, statement):
         return connection.execute(statement).fetchall()
 
 
-def test_the_migrations_give_the_schema_that_a_new_store_gets(tmp_path):
-    with create_engine("sqlite://").begin() as connection:
-        upgrade(connection)
-        assert (
-            compare_metadata(
-                MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE}), metadata
-            )
-            == []
-        )
+@pytest.fixture
+def empty(request, database):
+    """A database with no tables: where it is, and an engine for it."""
+    if database == "sqlite":
+        location, engine = "old.db", create_engine("sqlite:///old.db")
+    else:
+        location = request.getfixturevalue("postgres").new_database(empty=True)
+        engine = open_engine(make_url(location))
+    yield location, engine
+    engine.dispose()
 
 
-def test_a_store_of_the_first_format_is_brought_up_to_date(tmp_path):
+def test_the_migrations_bring_the_first_format_to_the_schema_that_a_new_store_gets(database, empty):
+    location, engine = empty
+    with engine.begin() as connection:
+        upgrade(connection, "0001")
+    with Store(location).read() as connection:
+        context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
+        assert compare_metadata(context, metadata) == []
+
+
+def test_an_upgrade_finds_the_background_work_that_an_older_store_has_waiting(database, empty):
+    location, engine = empty
+    kept_rows = [decode(json.loads(line)) for line in kept("0006", "jsonl").splitlines()[1:-1]]
+    with engine.begin() as connection:
+        upgrade(connection, "0005")
+        for table, values in kept_rows:
+            if table.name in ("action_inputs", "action_results", "approvals", "insights"):
+                connection.execute(table.insert(), values)
+    rows = rows_of(Store(location))
+    interrupted = {values["action_id"] for table, values in kept_rows if table.name == "actions_under_way"}
+    assert {row["action_id"] for row in rows["actions_under_way"]} == interrupted != set()
+    assert [(row["user_id"], row["due_at"][:4]) for row in rows["mornings"]] == [
+        ("ana", "1970"),
+        ("波", "1970"),
+    ]
+
+
+def test_stores_that_open_one_new_database_at_once_all_succeed(database, empty):
+    with ThreadPoolExecutor(4) as pool:
+        assert [rows_of(store) for store in pool.map(Store, [empty[0]] * 4)] == [{}] * 4
+
+
+@pytest.fixture
+def old_file():
     with create_engine("sqlite:///old.db").begin() as connection:
         upgrade(connection, "0001")
+    execute("old.db", "INSERT INTO states VALUES ('ana', 'user', 1, '{}')")
+
+
+def test_a_file_is_backed_up_before_it_is_migrated(old_file):
     Store("old.db").close()
-    assert set(metadata.tables) <= {name for (name,) in execute("old.db", "SELECT name FROM sqlite_master")}
+    assert execute("old.db.0001.backup", f"SELECT * FROM {VERSION_TABLE}, states") == [
+        ("0001", "ana", "user", 1, "{}")
+    ]
+    assert Path("old.db.0001.backup").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_file_that_cannot_be_backed_up_is_not_migrated(old_file):
+    Path("old.db.0001.backup").mkdir()
+    with pytest.raises(StoreError, match=r"backup old.db.0001.backup cannot be written"):
+        Store("old.db")
+    assert execute("old.db", f"SELECT * FROM {VERSION_TABLE}") == [("0001",)]
+
+
+def test_a_read_sees_one_moment(database, store):
+    reader, writer = Store(store), Store(store)
+    with reader.read() as connection:
+        assert connection.execute(leases.select()).all() == []
+        assert Lease(writer, "ana", "talk").try_acquire(print)
+        assert connection.execute(leases.select()).all() == []
 
 
 def test_every_row_belongs_to_a_person():
@@ -80,9 +140,12 @@ def test_a_new_store_is_durable_and_private():
             connection.exec_driver_sql(f"PRAGMA {name}").scalar() for name in ("journal_mode", "synchronous")
         ] == ["wal", 2]
         assert {file.stat().st_mode & 0o777 for file in Path("folder").iterdir()} == {0o600}
+    Path("touched.db").touch(mode=0o644)
+    Store("touched.db").close()
+    assert [Path(name).stat().st_mode & 0o777 for name in ("folder", "touched.db")] == [0o700, 0o600]
 
 
-def test_a_holder_whose_lease_was_taken_over_can_no_longer_write(store):
+def test_a_holder_whose_lease_was_taken_over_can_no_longer_write(database, store):
     opened = Store(store)
     sleeper, successor = Lease(opened, "ana", "talk"), Lease(opened, "ana", "talk")
     assert (sleeper.try_acquire(print), successor.try_acquire(print)) == (True, False)
@@ -93,7 +156,7 @@ def test_a_holder_whose_lease_was_taken_over_can_no_longer_write(store):
         pass
 
 
-def test_a_lease_is_renewed_for_as_long_as_it_is_held(store, monkeypatch):
+def test_a_lease_is_renewed_for_as_long_as_it_is_held(database, store, monkeypatch):
     monkeypatch.setattr("keptword.store.leases.LEASE_SECONDS", 0.03)
     opened = Store(store)
 

@@ -161,6 +161,7 @@ def test_a_place_counts_though_the_list_was_never_opened(life, todos):
     assert todos.stats().closed == 6
 
 
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)  # it reads SQLite's query plans
 def test_listing_and_marking_never_walk_a_person_s_whole_history(life, todos):
     item, plans = todos.add("Walk"), []
 

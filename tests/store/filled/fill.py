@@ -1,0 +1,138 @@
+"""Fills a store with every kind of row, and keeps it and its export beside this file.
+
+Run `python -m tests.store.filled.fill` once for each new migration. What it wrote for an earlier format
+is never written again: those files stand for the stores and exports that people have.
+"""
+
+import gzip
+import tempfile
+import threading
+import time
+from contextlib import chdir, suppress
+from pathlib import Path
+from unittest.mock import patch
+
+from keptword import Assistant, Context, action
+from keptword.actions.ledger import notes_of
+from keptword.assistant import desk_of
+from keptword.errors import StoreError
+from keptword.person_data.exporting import export_people
+from keptword.store import sqlite
+from keptword.store.leases import Lease
+from keptword.store.schema import revisions
+from keptword.store.tables import actions_under_way, leases
+from keptword.store.tokens import create_token
+from keptword.testing import FakeClock, ScriptedModel
+from keptword.worker.morning import Mornings
+from tests.doubles import CLOSE, EMAIL, REFUND, Shop, call, plan
+from tests.todos.life import draft, step
+
+HERE = Path(__file__).parent
+MARKS = {"ana": "zebrafish", "波": "斑马鱼"}
+"""The people, each with a word that marks their data."""
+TOKEN_BYTES = {"ana": "a" * 64, "波": "b" * 64}
+
+SCRIPT = """
+session:
+  phases:
+    - topics:
+        - actions:
+            - {ai_ask: "What is your pet?", verbatim: true, target_variable: pet}
+            - {ai_ask: "And its name?", verbatim: true, target_variable: name}
+            - say: "Greetings to your {{pet}} in {{home}}."
+"""
+
+
+def fill(location):
+    gate, plans, clock = threading.Event(), [], FakeClock()
+
+    @action(timeout=0.01, done="Wired the money.")
+    def wire() -> None:
+        """Wire money."""
+        gate.wait()
+
+    def count(context: Context) -> None:
+        """Count a visit."""
+        context.state["visits"] = context.user_state["visits"] = 1
+
+    model = ScriptedModel(
+        plan=lambda _: plans.pop(),
+        narrate=lambda _: "Here you are.",
+        action_compile=lambda _: draft("Feed the fish", step("Clean the tank", insight=1, project=1)),
+    )
+    bot = Assistant(model, actions=[*Shop().actions, wire, count], store=location, clock=clock)
+    wiring = desk_of(bot).wiring
+    Path("pets.yaml").write_text(SCRIPT)
+
+    for user, mark in MARKS.items():
+
+        def ask(text, *calls, user=user, **options):
+            plans.append(plan(*calls))
+            return bot.ask(text, user=user, **options)
+
+        ask(f"Refund the {mark} \0 🐟", call("count"), REFUND, EMAIL, request_id="refund")
+        gate.clear()
+        ask("Wire it", call("wire"))
+        gate.set()
+        _wait_for_note(wiring.store, user)
+        ask("Any news?")
+        ask("Close my account", CLOSE)
+        with patch("keptword.actions.ledger.add_result", side_effect=StoreError), suppress(StoreError):
+            ask("Refund it again", REFUND, conversation="cut off")
+        bot.scripts.answer(
+            bot.scripts.start("pets.yaml", session="pets", user=user, globals={"home": "Leeds"}), mark
+        )
+        _fill_todos(bot.todos.for_user(user), mark, lambda user=user: Mornings(wiring).see_to(user))
+        Lease(wiring.store, user, "conversation:cut off").try_acquire(lambda _: None)
+        with (
+            wiring.store.write() as connection,
+            patch("secrets.token_hex", lambda size, user=user: TOKEN_BYTES[user][: 2 * size]),
+        ):
+            create_token(connection, user, clock(), may_inspect=False)
+
+    with wiring.store.write() as connection:  # as a process on another machine left them, long ago
+        connection.execute(leases.update().values(holder='["elsewhere", 1, 0]', expires_at=0))
+        connection.execute(actions_under_way.update().values(holder='["elsewhere", 1, 0]', began_at=0))
+    return wiring.store
+
+
+def _fill_todos(todos, mark, begin_day):
+    todos.set_profile(goals=[f"Keep a {mark}"], timezone="Asia/Shanghai")
+    todos.insights.add(f"My {mark} is hungry")
+    todos.insights.add("I like a clean tank", horizon="long")
+    begin_day()
+    todos.import_text(f"(A) Buy food for the {mark} due:2027-01-08 @phone\n", name="todo.txt")
+    for _ in range(3):
+        todos.skip(todos.add(f"Walk the {mark}", context="outdoor"), reason="no_time")
+        todos.done(todos.add(f"Read to the {mark}", context="desk"), minutes=20)
+    todos.refresh()
+    todos.today()
+
+
+def _wait_for_note(store, user):
+    while True:
+        with store.read() as connection:
+            if notes_of(connection, user):
+                return
+        time.sleep(0.01)
+
+
+def main():
+    kept, exported = (HERE / f"{revisions()[-1]}.{kind}.gz" for kind in ("db", "jsonl"))
+    if kept.exists():
+        raise SystemExit(f"{kept} is there already, and must stay as it is.")
+    # A traceback would name the folders of whoever ran this.
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        chdir(folder),
+        patch("traceback.format_exception", lambda error: [repr(error)]),
+    ):
+        store, lines = fill("filled.db"), []
+        export_people(store, None, lines.append)
+        sqlite.scrub(store.file)
+        kept.write_bytes(gzip.compress(store.file.read_bytes(), mtime=0))
+        exported.write_bytes(gzip.compress(b"".join(lines), mtime=0))
+
+
+if __name__ == "__main__":
+    main()
