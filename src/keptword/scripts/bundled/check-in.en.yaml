@@ -42,7 +42,7 @@ session:
               verbatim: true
               target_variable: cause
               required: false
-            - ai_ask: What is one small thing that might help? (Press Enter if nothing comes to mind.)
+            - ai_ask: What is one small thing that might help? (Leave it empty if nothing comes to mind.)
               action_id: ask_idea
               verbatim: true
               target_variable: idea
@@ -57,6 +57,6 @@ session:
               condition: '!{{cause}}'
             - remember: 'What might help: {{idea}}'
               action_id: remember_idea
-            - say: 'Thank you. That is saved. To turn it into to-dos, run: keptword todo compile'
+            - say: 'Thank you. That is saved. Compile your to-dos next (in a terminal: keptword todo compile).'
               action_id: close
         - topic_id: end

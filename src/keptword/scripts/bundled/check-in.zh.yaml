@@ -43,7 +43,7 @@ session:
               verbatim: true
               target_variable: cause
               required: false
-            - ai_ask: 有没有一件小事，也许能帮上忙？（想不到就按回车。）
+            - ai_ask: 有没有一件小事，也许能帮上忙？（想不到可以留空。）
               action_id: ask_idea
               verbatim: true
               target_variable: idea
@@ -58,6 +58,6 @@ session:
               condition: '!{{cause}}'
             - remember: '也许有帮助：{{idea}}'
               action_id: remember_idea
-            - say: 谢谢，已经记下了。要把它变成待办，请运行：keptword todo compile
+            - say: 谢谢，已经记下了。接下来可以生成待办（在终端里运行 keptword todo compile）。
               action_id: close
         - topic_id: end

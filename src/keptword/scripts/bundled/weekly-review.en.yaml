@@ -25,7 +25,7 @@ session:
       topics:
         - topic_id: week
           actions:
-            - say: Let's look back on your week. Press Enter to pass any question.
+            - say: Let's look back on your week. Leave an answer empty to pass the question.
             - ai_ask: What went well?
               action_id: ask_went_well
               verbatim: true
@@ -76,7 +76,7 @@ session:
               required: false
             - remember: 'Most important in the coming week: {{focus}}'
               action_id: remember_focus
-            - say: 'Thank you. That is saved. To plan the week from it, run: keptword todo compile --week'
+            - say: 'Thank you. That is saved. Compile the week next (in a terminal: keptword todo compile --week).'
               action_id: close
               condition: '{{focus}} || {{put_off}} || {{first_obstacle}} || {{second_obstacle}}'
               goto: end

@@ -26,7 +26,7 @@ session:
       topics:
         - topic_id: week
           actions:
-            - say: 我们来回顾一下这一周。不想回答的问题，按回车跳过。
+            - say: 我们来回顾一下这一周。不想回答的问题，留空即可跳过。
             - ai_ask: 这周有什么做得不错的？
               action_id: ask_went_well
               verbatim: true
@@ -77,7 +77,7 @@ session:
               required: false
             - remember: '接下来一周最重要的事：{{focus}}'
               action_id: remember_focus
-            - say: '谢谢，已经记下了。要据此安排这一周，请运行：keptword todo compile --week'
+            - say: '谢谢，已经记下了。接下来可以据此安排这一周（在终端里运行 keptword todo compile --week）。'
               action_id: close
               condition: '{{focus}} || {{put_off}} || {{first_obstacle}} || {{second_obstacle}}'
               goto: end
