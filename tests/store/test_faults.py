@@ -8,7 +8,8 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from keptword.errors import StoreError
+from keptword import Assistant
+from keptword.errors import InputError, StoreError
 from keptword.store.database import Store
 from tests.crashes.office import SECOND, Office
 from tests.crashes.trials import exit_code, in_child
@@ -105,6 +106,11 @@ def test_a_database_that_has_gone_away_says_so_and_is_used_again_when_it_is_back
         postgres.start()
     assert (ran.status, ran.err.count("\n"), postgres.password in f"{ran.err}{gone.value}") == (1, 1, False)
     assert_nothing_is_lost(office)
+
+
+def test_an_id_that_postgres_cannot_hold_is_bad_input_on_both(database, store):
+    with pytest.raises(InputError):
+        Assistant("none", store=store).todos.item("item_\0")
 
 
 def test_a_locked_table_says_so_and_runs_nothing(on_postgres):

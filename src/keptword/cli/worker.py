@@ -40,7 +40,9 @@ def worker(
     wiring = wire_command(store, None, model)
     if once:
         return _work_once(wiring, as_json)
-    work = (lambda: run_on_timer(wiring)) if wiring.store.is_sqlite else _from_queue(wiring, concurrency)
+    work: Work = (
+        (lambda: run_on_timer(wiring)) if wiring.store.is_sqlite else _from_queue(wiring, concurrency)
+    )
 
     async def until_stopped() -> None:
         loop, working = asyncio.get_running_loop(), asyncio.create_task(work())

@@ -103,7 +103,7 @@ def save_insights(connection: Connection, new: Iterable[Insight], calendar: Cale
     rows = [one.model_dump() | dict(zip(keys, identity(one, calendar), strict=True)) for one in new]
     if rows:
         connection.execute(insert_if_absent(connection, insights), rows)
-        mornings.enrol(connection, (row["user_id"] for row in rows))
+        mornings.enrol(connection, (str(row["user_id"]) for row in rows))
 
 
 def stored_twin(connection: Connection, insight: Insight, calendar: Calendar) -> Insight | None:

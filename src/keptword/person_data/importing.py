@@ -83,9 +83,11 @@ class _Loader:
 
     def _new(self, row: _Row) -> dict[str, Any]:
         values = {name: value for name, value in row.values.items() if name != "seq"}
-        match values.get("recap") if row.table is turns else None:
-            case {"notes_told": int(told)} as recap:  # or a note would be told twice, or never
-                values["recap"] = {**recap, "notes_told": self._note_numbers.get(told, 0)}
+        match values:
+            case {"recap": {"notes_told": int(told)}} if (
+                row.table is turns
+            ):  # or a note is told twice, or never
+                values["recap"] |= {"notes_told": self._note_numbers.get(told, 0)}
         return values
 
 

@@ -57,7 +57,6 @@ def _decoded(column: Column[Any], value: Any) -> object:
             return datetime.fromisoformat(value)
         case Date():
             return date.fromisoformat(value)
-    is_storable = storable(value) == value if isinstance(value, str) else abs(value) < 2**63
-    if type(value) is not column.type.python_type or not is_storable:
+    if type(value) is not column.type.python_type or (type(value) is int and abs(value) >= 2**63):
         raise ValueError
-    return value
+    return storable(value) if isinstance(value, str) else value  # SQLite holds a NUL, and PostgreSQL does not

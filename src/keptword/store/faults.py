@@ -2,9 +2,9 @@
 
 import sqlite3
 
-from sqlalchemy.exc import DBAPIError, OperationalError
+from sqlalchemy.exc import DataError, DBAPIError, OperationalError
 
-from keptword.errors import StoreError
+from keptword.errors import InputError, StoreError
 
 _FULL = "Free some space on its disk, and try again."
 _LOCKED = "Another program has held a lock on it for too long. Try again when that has ended."
@@ -31,9 +31,11 @@ _BY_SQLSTATE = {
 }
 
 
-def explain(error: DBAPIError, store_name: str) -> StoreError:
+def explain(error: DBAPIError, store_name: str) -> StoreError | InputError:
     """In the driver's first line. The rest, and SQLAlchemy's words, hold the statement and its values."""
     cause = str(error.orig).partition("\n")[0].rstrip(".")
+    if isinstance(error, DataError):  # such as a NUL in an id that is looked up
+        return InputError(f"the store cannot take this value: {cause}")
     return StoreError(f"the store {store_name} cannot be used: {cause}. {_remedy(error) or ''}".rstrip())
 
 

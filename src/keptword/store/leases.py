@@ -121,5 +121,5 @@ def any_held(connection: Connection, user: str) -> bool:
     return not all(map(_has_lapsed, connection.execute(_STANDING.where(_theirs), {"user": user}).all()))
 
 
-def _has_lapsed(lease: Row[Any]) -> bool:
+def _has_lapsed(lease: Row[Any, Any, bool]) -> bool:
     return bool(lease.has_expired) or has_died(lease.holder)

@@ -14,6 +14,7 @@ from procrastinate import App, PsycopgConnector, RetryStrategy, SyncPsycopgConne
 from procrastinate.exceptions import ConnectorException
 from procrastinate.jobs import Status
 from procrastinate.schema import SchemaManager
+from procrastinate.types import JSONDict
 from sqlalchemy import Connection, func, select
 
 from keptword.store.database import Store
@@ -110,7 +111,8 @@ def _defer(connection: Connection, users: list[str]) -> None:
     deferrer = App(connector=SyncPsycopgConnector()).configure_task(
         _MORNING, queue=_QUEUE, connection=connection.connection.driver_connection
     )
-    deferrer.batch_defer(*({"user": user} for user in users))
+    arguments: list[JSONDict] = [{"user": user} for user in users]
+    deferrer.batch_defer(*arguments)
 
 
 async def _requeue_stalled(app: App, pace: Pace) -> None:
