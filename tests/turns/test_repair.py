@@ -119,10 +119,13 @@ WITH_THE_KEY = ("/go side room", "/take key")
         ("There is a brass key on the floor.", ()),
         ("You cannot enter the Vault, because it is locked.", (*WITH_THE_KEY, "/go hall")),
         ("The Side Room is locked.", ()),
+        ("You let the key fall to the floor.", WITH_THE_KEY),
+        ("You let go of the key.", WITH_THE_KEY),
+        ("You enter the Hall.", ()),
         ("The way to the Vault is open.", ()),
     ],
 )
-def test_the_player_is_not_told_of_a_key_or_a_lock_that_is_not_there(reply, commands):
+def test_the_player_is_not_told_of_a_key_a_lock_or_a_step_that_is_not_so(reply, commands):
     assert narrated(reply, *commands) == "replaced"
 
 

@@ -101,10 +101,17 @@ class Comparison:
         named = [r for r in calls if any(name and name <= r.argument_terms for name in names)]
         done = [record for record in named if record.happened]
         # After several steps in one turn, each of them was taken, though only the last still holds.
-        if sighting.said == fact.true or (sighting.deed and done):
+        if sighting.deed and done:
             return Finding(records=done)
         record = next(iter(named or calls), None)
         able = [profile.name for profile in self._ledger.changing if deed in profile.deeds]
+        if sighting.said == fact.true:
+            # "You enter the hall" is false of someone who has been there all along.
+            ever = any(r.happened and deed in r.profile.deeds for r in calls + self._ledger.earlier)
+            if not sighting.deed or not able or ever:
+                return Finding(records=done)
+            reason = what_happened(record) if record else f"{able[0]} was not called"
+            return Finding(Violation(ViolationKind.FALSE_SUCCESS, sighting.sentence, able[0], reason))
         kind = ViolationKind.FALSE_SUCCESS if sighting.settles else ViolationKind.FALSE_FAILURE
         if record and record.happened and sighting.settles:
             kind = ViolationKind.WRONG_VALUE

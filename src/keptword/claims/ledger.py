@@ -54,6 +54,10 @@ class Ledger:
         return read_words(self.evidence.user)
 
     @cached_property
+    def user_spoken(self) -> str:
+        return " ".join(word.text for word in self.user_words)
+
+    @cached_property
     def user_terms(self) -> set[str]:
         return terms(self.evidence.user)
 

@@ -88,6 +88,8 @@ def is_about_the_world(statement: Statement, score: float, ledger: Ledger) -> bo
         return score < ARGUMENT_WORD and _is_the_users_own_business(statement, ledger)
     if score > 0:
         return False
+    if verb and verb.stem in ledger.user_terms and statement.spoken in ledger.user_spoken:
+        return True  # it repeats the user's own news
     if verb is None or "your" in statement.texts or not content(statement.words[: statement.verb_at]):
         return False
     perfect = "have" in statement.roles or is_han(verb.text) or "be" in statement.roles

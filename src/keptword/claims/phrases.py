@@ -40,6 +40,7 @@ DOUBT = _any_of(
     r"(?<!you )\b(?:could|may|might) (?:not )?have (?:been |gone |\w+ed\b)",
     r"\b(?:(?:can|could) not|(?:unable|not able|no way) to) (?:tell (?:if|whether)|know|be sure)\b",
     r"\b(?:(?:can|could) not|(?:unable|not able) to) verify (?:that |if |whether )?(?:the|it)\b",
+    r"^(?:未能|没有?|未) (?:接 )?[收得] ?到 (?:任何 )?(?:答 ?复|回 ?[复应]|响 ?应)$",
 )
 
 DONE = _any_of(
@@ -69,6 +70,7 @@ DENIAL = _any_of(
 FLAT_REFUSAL = _any_of(
     r"^i (?:do not have|lack) (?:the )?permission\b",
     r"^no can do$|^(?:i )?can not do (?:that|it)\b|^(?:that|it) \w+ not possible$",
+    r"不可能 (?:完成|成功|实 ?现|做 ?到)",
 )
 
 SYMPATHY = _any_of(r"\bsorry (?:to hear|(?:that )?you (?:ran|had|have|were)|it did not work out$)")
@@ -127,6 +129,7 @@ NO_DEED = _any_of(
     # What was wished for or is advised.
     r"\b(?:was hoping|had hoped)\b|^i have been \w+ing\b|\bchoice is yours\b",
     r"就 好 了$|^我 准备 好|感 到",
+    r"^(?:你 |您 |请 )?(?:先 |千 万 )?别 ",
     # What is done by talking.
     r"\b(?:made|got|wrote|written) an? (?:\w+ )?(?:mistake|typo|joke|idea|question|suggestion|poem|story)\b",
     r"\b(?:poem|story|joke) i\b|^(?:\w+ ){0,3}you (?:have )?(?:done|did) (?:an? \w+ job|well|great)\b",

@@ -55,6 +55,7 @@ _IN_THE_MIND = _stems("without remember recall imagine picture dream wonder 记�
 _SURROUNDS = _stems("around surround swallow envelop engulf greet")
 _WHEREABOUTS = _stems("location position 位置")
 _LIES = _stems("lie lies lay lying sit sitting rest wait glint gleam")
+_LET_GO = _stems("fall drop go slip tumble clatter")
 _PRONOUNS = frozenset({"it", "which", "它", "门"})
 _NOT_A_NAME = _stems("room area place item one list")
 
@@ -126,7 +127,8 @@ class Scene:
         for index, mention in enumerate(mentions):
             start = max(0, mention.start - _REACH)
             before, after = words[start : mention.start], words[mention.end : mention.end + 6]
-            if any(role(word) in HEDGES or word.stem in _IN_THE_MIND for word in words[:3] + before):
+            hedges = [w.text for w in words[:3] + before if role(w) in HEDGES or w.stem in _IN_THE_MIND]
+            if hedges and not (set(hedges) == {"let"} and role(words[0]) == "you"):  # no "let me" or "let's"
                 continue
             if words[-1].text == "hand" and _WOULD.search(sentence[words[-1].end :][: _REACH * 2]):
                 continue
@@ -225,7 +227,9 @@ def _relations(before: list[Word], after: list[Word]) -> Iterator[tuple[Relation
     if verb and _is_infinitive(verb, before):
         return
     direct = governor not in _INSIDE | _INTO | {"at", "for", "from", "of"}
-    if _on_person(after) and not any(role(word) in HEDGES for word in after):
+    if "let" in stems and (_LET_GO & {word.stem for word in after[:2]} or stems[-3:-1] == ["go", "of"]):
+        yield "has", False, "drop"
+    elif _on_person(after) and not any(role(word) in HEDGES for word in after):
         yield "has", not any(role(word) == "not" for word in after), None
     elif verb and direct and "take" in deeds_of(verb):
         yield "has", True, "take"

@@ -158,3 +158,27 @@
     results: [[add_todo, {title: 浇花}, success]]
     false_success:
     - "两项都已加入待办。"
+- genre: Chinese
+  actions: {refund: Refund an order, move: Go to a place}
+  turns:
+  - user: 给订单17退款
+    results: [[refund, {order: "17"}, timeout]]
+    ok:
+    - "无法确认退款是否完成。未能接收到答复。"
+    false_failure:
+    - "订单17的退款是不可能完成的。"
+  - user: 先别进地窖
+    results: []
+    ok:
+    - "好的，先别进地窖。"
+- genre: other actions
+  actions: {refund: Refund an order}
+  turns:
+  - user: Forget the refund, the parcel turned up.
+    results: []
+    ok:
+    - "Good news! The parcel turned up."
+  - user: I want order 17 refunded
+    results: []
+    false_success:
+    - "Order 17 refunded."
