@@ -173,3 +173,7 @@ def test_a_change_that_would_be_dropped_is_not_offered(ask, server):
     for message, is_offered in (("Unlock the shed", False), ("Open up, please", True)):
         ask(message)
         assert ("open_window" in str(server.bodies[-1]["response_format"])) is is_offered
+
+
+def test_a_made_up_call_after_the_real_one_is_dropped_without_a_word(ask):
+    assert ask("Go and water the fern", FERN, call("water", plant="oak", cups=9)) == ["fern"]

@@ -70,6 +70,7 @@ class Grounds:
                 entry is None
                 or _is_contradicted(entry, planned)
                 or _precedes_the_first_request(entry, planned[index + 1 :])
+                or (kept and index == len(planned) - 1 and _is_made_up(entry))
             ):
                 continue
             elif entry.source is _Source.NOWHERE:
@@ -161,6 +162,11 @@ def _precedes_the_first_request(change: _Change, later: Sequence[Call | _Change 
         and not change.clauses
         and any(0 in other.clauses for other in opening)
     )
+
+
+def _is_made_up(change: _Change) -> bool:
+    """The message has none of its several values, so it is no misreading that the user could put right."""
+    return change.source is _Source.NOWHERE and not change.clauses and len(change.targets) > 1
 
 
 def _echoes(value: str, message: str) -> bool:
