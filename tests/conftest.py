@@ -28,7 +28,8 @@ ON_BOTH_DATABASES = {Path(__file__).with_name(name) for name in ("actions", "tur
 def pytest_generate_tests(metafunc):
     asked = {"database"} & set(inspect.signature(metafunc.function).parameters)
     chosen = any(mark.args[0] == "database" for mark in metafunc.definition.iter_markers("parametrize"))
-    if not chosen and (asked or metafunc.definition.path.parent in ON_BOTH_DATABASES):
+    has_own_file = "cli" in metafunc.fixturenames
+    if not chosen and (asked or (metafunc.definition.path.parent in ON_BOTH_DATABASES and not has_own_file)):
         metafunc.parametrize("database", ["sqlite", "postgresql"], indirect=True)
 
 

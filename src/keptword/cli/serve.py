@@ -1,5 +1,6 @@
 """`keptword serve`."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -18,6 +19,9 @@ def serve(
     auth: Annotated[
         bool, typer.Option("--auth", help="Serve many people, each with a token from `keptword token`.")
     ] = False,
+    workers: Annotated[
+        int, typer.Option(metavar="N", min=1, max=64, help="How many processes answer on the port.")
+    ] = 1,
     world: WorldOption = None,
     app: AppOption = None,
     script: Annotated[
@@ -36,21 +40,27 @@ def serve(
 ) -> None:
     """Serve the web app and the HTTP API.
 
-    Ctrl-C lets the turns that are running finish, and then stops.
+    On SQLite it does the work of `keptword worker` too. Ctrl-C lets the turns that are running finish,
+    and then stops.
 
     Example: keptword serve --world lighthouse
     """
     from keptword.cli.apps import open_product
-    from keptword.server.app import build_app
+    from keptword.server.app import BackgroundJob, build_app
     from keptword.server.callers import local_person, token_holder
     from keptword.server.listening import address_of, listen, run
+    from keptword.server.processes import companions
     from keptword.server.service import Service
+    from keptword.worker.timer import run_on_timer
 
     if auth and user is not None:
         raise InputError("with --auth, each token names its person. Leave out --user.")
-    with json_alone(as_json), listen(host, port, loopback_only=not auth) as listener:
+
+    def run_server(on_ready: Callable[[], object], *, is_first: bool) -> None:
         product = open_product(world, app, model=model, mode=mode, store=store, language=lang)
         wiring = product.desk.wiring
+        if workers > 1 and wiring.store.is_sqlite and wiring.store.file is None:
+            raise InputError("processes cannot share a store in memory. Name a file, or leave out --workers.")
         service = Service(
             product.desk,
             "token" if auth else "local",
@@ -59,12 +69,22 @@ def serve(
             conversation=conversation,
         )
         identify = token_holder(wiring.store) if auth else local_person(wiring.person(user))
+        jobs: list[BackgroundJob] = [service.prepare_model]
+        if is_first and wiring.store.is_sqlite:
+            jobs.append(lambda: run_on_timer(wiring))
+        run(build_app(service, identify, jobs=jobs), listener, on_ready)
 
-        def announce() -> None:
-            if as_json:
-                show_json({"url": address_of(listener)})
-                return
-            show("Keptword is at ", (address_of(listener), "bold"))
-            show_note("To let someone in: keptword token create USER" if auth else "Ctrl-C stops it.")
+    def announce() -> None:
+        start_companions()
+        if as_json:
+            show_json({"url": address_of(listener)})
+            return
+        show("Keptword is at ", (address_of(listener), "bold"))
+        show_note("To let someone in: keptword token create USER" if auth else "Ctrl-C stops it.")
 
-        run(build_app(service, identify, jobs=[service.prepare_model]), listener, announce)
+    with (
+        json_alone(as_json),
+        listen(host, port, loopback_only=not auth) as listener,
+        companions(workers - 1, lambda: run_server(lambda: None, is_first=False)) as start_companions,
+    ):
+        run_server(announce, is_first=True)
