@@ -54,8 +54,9 @@ def companions(count: int, serve: Callable[[], object]) -> Iterator[Callable[[],
         is_stopping.set()
         for process in processes:
             process.terminate()
-        for waited_for in (watcher, *processes):
-            waited_for.join()
+        watcher.join()
+        for process in processes:
+            process.join()
         signal.signal(signal.SIGTERM, before)
         if deaths:
             raise KeptwordError(f"a process of the server died with status {deaths[0]}, so the rest stopped")
