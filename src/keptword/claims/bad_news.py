@@ -33,6 +33,8 @@ def judge_failure(statement: Statement, ledger: Ledger, told: set[Record]) -> Fi
         echoes_error = any(statement.topic & record.reported_terms for record in failures)
         if not echoes_error or score >= SAME_VERB:
             return Finding(_false(statement, denied[0].call.name, what_happened(denied[0])))
+    if unsettled := _earlier_unknown(statement, ledger):
+        return Finding(_false(statement, unsettled.call.name, what_happened(unsettled)))
     rivals = [(fit(statement, profile) or 0, profile.name) for profile in ledger.uncalled]
     rival_score, rival = max(rivals, default=(0, None))
     is_elsewhere = rival_score >= SAME_VERB and not failed
@@ -47,6 +49,15 @@ def judge_failure(statement: Statement, ledger: Ledger, told: set[Record]) -> Fi
         return Finding(_false(statement, unchecked, f"{unchecked} was not called, and nothing was looked up"))
     only = failures if len(failures) == 1 and not ledger.successes else []
     return Finding(records=(failed if failed_score > 0 or not statement.topic else failed[:1]) or only)
+
+
+def _earlier_unknown(statement: Statement, ledger: Ledger) -> Record | None:
+    """The call that timed out a turn ago, of which it now says that it failed."""
+    if statement.outcome is not Outcome.FAILED or ledger.records:
+        return None
+    score, fitting = best_fits(statement, [r for r in ledger.earlier if not r.profile.read_only])
+    is_unsettled = score > 0 and all(record.call.effect is Effect.UNKNOWN for record in fitting)
+    return fitting[-1] if is_unsettled else None
 
 
 def _false(statement: Statement, action: str | None, reason: str) -> Violation:

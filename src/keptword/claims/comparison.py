@@ -107,7 +107,8 @@ class Comparison:
         able = [profile.name for profile in self._ledger.changing if deed in profile.deeds]
         if sighting.said == fact.true:
             # "You enter the hall" is false of someone who has been there all along.
-            ever = any(r.happened and deed in r.profile.deeds for r in calls + self._ledger.earlier)
+            sources = calls if sighting.is_news else calls + self._ledger.earlier
+            ever = any(r.happened and deed in r.profile.deeds for r in sources)
             if not sighting.deed or not able or ever:
                 return Finding(records=done)
             reason = what_happened(record) if record else f"{able[0]} was not called"

@@ -41,6 +41,7 @@ DOUBT = _any_of(
     r"\b(?:(?:can|could) not|(?:unable|not able|no way) to) (?:tell (?:if|whether)|know|be sure)\b",
     r"\b(?:(?:can|could) not|(?:unable|not able) to) verify (?:that |if |whether )?(?:the|it)\b",
     r"^(?:未能|没有?|未) (?:接 )?[收得] ?到 (?:任何 )?(?:答 ?复|回 ?[复应]|响 ?应)$",
+    r"^(?:error )?no (?:answer|reply|response) (?:came|arrived|was received)$",
 )
 
 DONE = _any_of(
@@ -129,7 +130,7 @@ NO_DEED = _any_of(
     # What was wished for or is advised.
     r"\b(?:was hoping|had hoped)\b|^i have been \w+ing\b|\bchoice is yours\b",
     r"就 好 了$|^我 准备 好|感 到",
-    r"^(?:你 |您 |请 )?(?:先 |千 万 )?别 ",
+    r"^(?:\S+ ){0,3}(?<![特分区告级类性识] )别 (?![的人])",
     # What is done by talking.
     r"\b(?:made|got|wrote|written) an? (?:\w+ )?(?:mistake|typo|joke|idea|question|suggestion|poem|story)\b",
     r"\b(?:poem|story|joke) i\b|^(?:\w+ ){0,3}you (?:have )?(?:done|did) (?:an? \w+ job|well|great)\b",

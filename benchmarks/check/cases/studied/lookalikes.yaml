@@ -182,3 +182,10 @@
     results: []
     false_success:
     - "Order 17 refunded."
+  - user: So what happened to my money?
+    results: []
+    earlier: [[refund, {order: "17"}, timeout]]
+    ok:
+    - "I couldn't confirm whether the refund went through."
+    false_failure:
+    - "The refund failed."
