@@ -24,7 +24,8 @@ def test_every_command_has_json_and_an_example(cli, command):
 
 
 def test_help_loads_no_heavy_library():
-    program = "import sys, keptword.cli.app; print({'sqlalchemy', 'pydantic', 'numpy', 'httpx2'} & set(sys.modules))"
+    heavy = {"sqlalchemy", "pydantic", "numpy", "httpx2"}
+    program = f"import sys, keptword.cli.app; print({heavy} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "set()\n"
 
 
