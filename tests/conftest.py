@@ -23,13 +23,20 @@ MODEL_CACHE = os.environ.get("KEPTWORD_CACHE") or str(Settings().cache_folder)
 
 # The tests in these folders run on each database. So does any other that asks for `database`.
 ON_BOTH_DATABASES = {Path(__file__).with_name(name) for name in ("actions", "turns", "scripts", "todos")}
+# These are about words and files, and store nothing that the others do not.
+ON_SQLITE_ALONE = {
+    f"test_{name}"
+    for name in ("grounding", "repair", "receipts", "definition", "loading", "templates_and_conditions")
+}
 
 
 def pytest_generate_tests(metafunc):
     asked = {"database"} & set(inspect.signature(metafunc.function).parameters)
     chosen = any(mark.args[0] == "database" for mark in metafunc.definition.iter_markers("parametrize"))
+    path = metafunc.definition.path
+    on_both = path.parent in ON_BOTH_DATABASES and path.stem not in ON_SQLITE_ALONE
     has_own_file = "cli" in metafunc.fixturenames
-    if not chosen and (asked or (metafunc.definition.path.parent in ON_BOTH_DATABASES and not has_own_file)):
+    if not chosen and (asked or (on_both and not has_own_file)):
         metafunc.parametrize("database", ["sqlite", "postgresql"], indirect=True)
 
 

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from keptword import Assistant, register_call
 from keptword.errors import InputError
+from keptword.models import calls
 from keptword.scripts import BaseAction, register_action
 from tests.scripts.playing import Talk, topics, write
 
@@ -62,7 +63,9 @@ def test_its_config_is_checked_at_load():
         Talk("- sum: N?\n  count: many")
 
 
-def test_its_context_knows_the_session_its_templates_and_the_model():
+def test_its_context_knows_the_session_its_templates_and_the_model(monkeypatch):
+    monkeypatch.setattr(calls, "_registry", dict(calls._registry))  # each run has its own prompt file
+
     @dataclass
     class Text:
         text: str
