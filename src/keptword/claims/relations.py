@@ -41,12 +41,13 @@ _STAYS_PUT = stems_of(
 )
 
 
-def lies_here(words: list[Word], start: int, end: int) -> bool:
+def lies_here(before: list[Word], after: list[Word]) -> bool:
     """As in "A key lies here", "There is a key here" and "这里有钥匙"."""
-    texts, after = [word.text for word in words], words[end : end + 3]
+    words, after = before + after, after[:3]
+    texts = [word.text for word in words]
     if any(role(word) == "not" or word.text in ("was", "were", "no") for word in words) or on_person(after):
         return False
-    if "".join(texts[:start]).startswith(("这里有", "这里还有", "地上有")):
+    if "".join(texts[: len(before)]).startswith(("这里有", "这里还有", "地上有")):
         return True
     is_on_show = texts[:2] in (["there", "is"], ["you", "see"]) or any(word.stem in _LIES for word in after)
     return is_on_show and bool({"here", "floor", "ground"} & set(texts))

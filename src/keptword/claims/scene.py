@@ -121,9 +121,7 @@ class Scene:
             denied = any(role(word) == "not" for word in before)
             if _SETS_OUT_IN_VAIN.match(sentence, words[0].start):
                 continue
-            if lies_here(words, mention.start, mention.end) and (
-                sighting := self._on_the_floor(sentence, mention.thing)
-            ):
+            if lies_here(before, after) and (sighting := self._on_the_floor(sentence, mention.thing)):
                 found.append(sighting)
                 continue
             subjects = self._subjects(words, mentions[max(0, index - 4) : index])
