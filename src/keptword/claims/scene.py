@@ -110,17 +110,14 @@ class Scene:
         staying = self._here and self._fact(self._player, "in", self._here)
         if staying and _LEAVES.match(" ".join(word.text for word in words)):
             found.append(Sighting(sentence, staying, said=False, deed="go"))
-        for index, mention in enumerate(mentions):
+        is_unreal = _is_unreal(sentence, words) if mentions else False
+        for index, mention in enumerate([] if is_unreal else mentions):
             start = max(0, mention.start - _REACH)
             before, after = words[start : mention.start], words[mention.end : mention.end + 6]
             hedges = [w.text for w in words[:3] + before if role(w) in HEDGES or w.stem in _IN_THE_MIND]
             if hedges and not (set(hedges) == {"let"} and role(words[0]) == "you"):  # no "let me" or "let's"
                 continue
-            if words[-1].text == "hand" and _WOULD.search(sentence[words[-1].end :][: _REACH * 2]):
-                continue
             denied = any(role(word) == "not" for word in before)
-            if _SETS_OUT_IN_VAIN.match(sentence, words[0].start):
-                continue
             if lies_here(before, after) and (sighting := self._on_the_floor(sentence, mention.thing)):
                 found.append(sighting)
                 continue
@@ -132,9 +129,12 @@ class Scene:
                 if fact and not (denied and deed):
                     found.append(Sighting(sentence, fact, holds and not denied, deed, is_news))
                     break
-        named = [m.thing for m in mentions if m.thing in self._actors and m.thing != self._player]
-        self._last_named = named[-1] if named else self._last_named
+        self._last_named = next(iter(self._others(mentions)), self._last_named)
         return found
+
+    def _others(self, mentions: list[_Mention]) -> list[Thing]:
+        """Those that facts are about, apart from the player, the latest first."""
+        return [m.thing for m in reversed(mentions) if m.thing in self._actors and m.thing != self._player]
 
     def _on_the_floor(self, sentence: str, thing: Thing) -> Sighting | None:
         """What "The key lies here" says: that it is in this place, and that the player has not got it."""
@@ -148,7 +148,7 @@ class Scene:
 
     def _subjects(self, words: list[Word], before: list[_Mention]) -> list[Thing | None]:
         """Whom the clause may be about, the nearest first."""
-        named = [m.thing for m in reversed(before) if m.thing in self._actors and m.thing != self._player]
+        named = self._others(before)
         opening = words[0]
         if not named and opening.text in _PRONOUNS and self._last_named:
             named = [self._last_named]
@@ -171,6 +171,12 @@ class Scene:
                     self._names[tuple(keys[at : at + size])], units[at][1], units[at + size - 1][1] + 1
                 )
             at += size or 1
+
+
+def _is_unreal(sentence: str, words: list[Word]) -> bool:
+    """The rest of the sentence takes back whatever the clause names."""
+    would_hold = words[-1].text == "hand" and _WOULD.search(sentence[words[-1].end :][: _REACH * 2])
+    return bool(would_hold or _SETS_OUT_IN_VAIN.match(sentence, words[0].start))
 
 
 def _places(fact: Fact, player: Thing | None) -> bool:
