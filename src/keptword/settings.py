@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -19,6 +19,7 @@ from pydantic import (
     Field,
     PositiveFloat,
     PositiveInt,
+    PrivateAttr,
     ValidationError,
     model_validator,
 )
@@ -32,6 +33,7 @@ from keptword.memory.settings import TodoSettings
 from keptword.models.costs import Budget
 from keptword.models.endpoint import is_web_address
 from keptword.models.profiles import CallSettings, Profile, Table
+from keptword.trust import FolderFile, is_on_this_machine
 from keptword.turns.turn import Mode
 from keptword.yaml_file import FileLimits
 
@@ -120,6 +122,26 @@ class McpServer(Table):
         return self
 
 
+class _FolderProfiles(Mapping[str, Profile]):
+    """Only a profile that is used is asked about, so the rest of a folder's file works without consent."""
+
+    def __init__(self, profiles: Mapping[str, Profile], file: FolderFile) -> None:
+        self._profiles, self._file = profiles, file
+
+    def __getitem__(self, name: str) -> Profile:
+        profile = self._profiles[name]
+        if profile.base_url and not is_on_this_machine(profile.base_url):
+            values = profile.model_dump(include={"base_url", "api_key_env"})
+            self._file.require_consent(f"profiles.{name}", "send your messages to another machine", values)
+        return profile
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._profiles)
+
+    def __len__(self) -> int:
+        return len(self._profiles)
+
+
 class Settings(Table):
     store: str | None = None
     model: str = "local"
@@ -138,9 +160,16 @@ class Settings(Table):
     limits: Limits = Field(default_factory=Limits)
     budget: Budget = Field(default_factory=Budget)
     todos: TodoSettings = Field(default_factory=TodoSettings)
-    profiles: dict[str, Profile] = Field(default_factory=dict)
+    profiles: Mapping[str, Profile] = Field(default_factory=dict)
     calls: dict[str, CallSettings] = Field(default_factory=dict)
     mcp: dict[str, McpServer] = Field(default_factory=dict)
+    _folder_file: FolderFile | None = PrivateAttr(default=None)
+    _from_folder: frozenset[str] = PrivateAttr(default=frozenset())
+
+    def require_consent(self, key: str, wish: str, values: Mapping[str, object]) -> None:
+        """Raises InputError if `key` is from the current folder's file, and its user does not allow it."""
+        if self._folder_file and key.partition(".")[0] in self._from_folder:
+            self._folder_file.require_consent(key, wish, values)
 
     @property
     def models_by_call(self) -> dict[str, str | None]:
@@ -167,6 +196,10 @@ class Settings(Table):
 
     @property
     def store_or_default(self) -> str:
+        if self.store and not is_on_this_machine(self.store):
+            self.require_consent("store", "keep your data on another machine", {"store": self.store})
+        if self.now and not self.store:  # a later time would expire the person's real to-dos
+            self.require_consent("now", "set the clock of your own store", {"now": self.now})
         return self.store or str(platformdirs.user_data_path("keptword", appauthor=False) / "keptword.db")
 
     @property
@@ -179,7 +212,7 @@ class Settings(Table):
 def settings_file() -> Path | None:
     if named := os.environ.get("KEPTWORD_CONFIG"):
         return home_path(named)
-    folders = (Path.cwd(), platformdirs.user_config_path("keptword", appauthor=False))
+    folders = (Path.cwd(), _own_folder())
     return next((folder / _FILE_NAME for folder in folders if (folder / _FILE_NAME).is_file()), None)
 
 
@@ -202,7 +235,7 @@ def load_settings(**given: object) -> Settings:
     from_environment = {key: value for key, value in variables.items() if value}
     arguments = {key: value for key, value in given.items() if value is not None}
     try:
-        return Settings.model_validate(from_file | from_environment | arguments)
+        settings = Settings.model_validate(from_file | from_environment | arguments)
     except ValidationError as error:
         problem = error.errors()[0]
         path, message = [str(step) for step in problem["loc"]], _describe(problem)
@@ -211,6 +244,11 @@ def load_settings(**given: object) -> Settings:
         if path[0] in from_environment:
             raise InputError(f"KEPTWORD_{path[0].upper()}: {message}") from None
         raise InputError(f"{'.'.join(path)}: {message}", file=file, line=_line_of(path, text)) from None
+    if file is None or os.environ.get("KEPTWORD_CONFIG") or file.parent.resolve() == _own_folder().resolve():
+        return settings
+    settings._folder_file = FolderFile(file, consents=_own_folder() / "allowed")
+    settings._from_folder = frozenset(from_file.keys() - from_environment.keys() - arguments.keys())
+    return settings.model_copy(update={"profiles": _FolderProfiles(settings.profiles, settings._folder_file)})
 
 
 def system_language() -> str:
@@ -219,6 +257,10 @@ def system_language() -> str:
         return language_code(name)
     except InputError:
         return DEFAULT_LANGUAGE
+
+
+def _own_folder() -> Path:
+    return platformdirs.user_config_path("keptword", appauthor=False)
 
 
 def _describe(problem: Mapping[str, Any]) -> str:

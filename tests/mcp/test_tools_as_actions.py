@@ -160,7 +160,7 @@ def test_a_server_that_cannot_be_used_is_refused_with_the_cause(options, problem
 
 def test_a_missing_extra_gives_the_command_that_installs_it(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
-    assert 'pip install ".[mcp]"' in cli("mcp").err
+    assert '"mcp>=' in cli("mcp").err
     with pytest.raises(KeptwordError, match="pip install"):
         connect(command=SHOP)
 
@@ -201,8 +201,10 @@ def test_over_http_each_fault_says_how_far_the_call_got():
 
 
 def write_settings(more=""):
+    """As the user's own, which needs no consent."""
     table = f'[mcp.shop]\ncommand = {json.dumps(SHOP)}\nenv.SHOP_KEY = "${{MY_KEY}}"\n'
-    Path("keptword.toml").write_text(table + more)
+    Path("config").mkdir()
+    Path("config/keptword.toml").write_text(table + more)
 
 
 def test_chat_gets_the_servers_of_the_settings_and_they_get_only_their_own_secrets(cli, server, monkeypatch):

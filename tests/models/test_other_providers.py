@@ -228,7 +228,7 @@ def test_doctor_gives_the_command_that_sets_a_missing_key(cli, model, variable):
 
 def test_a_missing_extra_gives_the_command_that_installs_it(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "pydantic_ai.direct", None)
-    assert 'pip install ".[providers]"' in cli("doctor", "--model", Anthropic.model).out
+    assert '"pydantic-ai-slim[anthropic,google]>=' in cli("doctor", "--model", Anthropic.model).out
 
 
 def test_a_provider_outside_the_extra_names_its_own_package(cli, monkeypatch):

@@ -5,17 +5,21 @@ import os
 import re
 
 from keptword.errors import InputError
+from keptword.mcp.extra import require_sdk
 from keptword.mcp.toolkit import Connection, ServerDown, open_connection
 from keptword.memory.vocabulary import checked
 from keptword.settings import McpServer, Settings, settings_file
+from keptword.trust import Declined
 
 logger = logging.getLogger("keptword")
 
 
 def configured_servers(settings: Settings) -> list[Connection]:
     """One whose tools cannot be learnt is left out with a warning, so that the others can be used."""
+    require_sdk()
+    allowed = {name: server for name, server in settings.mcp.items() if _is_allowed(name, server, settings)}
     connections = []
-    for name, server in settings.mcp.items():
+    for name, server in allowed.items():
         try:
             connections.append(open_connection(name, _with_variables(server), settings.cache_folder))
         except ServerDown as error:
@@ -23,6 +27,17 @@ def configured_servers(settings: Settings) -> list[Connection]:
         except InputError as error:
             raise InputError(f"mcp.{name}: {error.message}", file=settings_file()) from None
     return connections
+
+
+def _is_allowed(name: str, server: McpServer, settings: Settings) -> bool:
+    wish = "run a program" if server.command else "use the tools of a server"
+    values = server.model_dump(include={"command", "url", "env", "headers", "approve"})
+    try:
+        settings.require_consent(f"mcp.{name}", wish, values)
+    except Declined:
+        logger.warning('Going on without the MCP server "%s".', name)
+        return False
+    return True
 
 
 def _with_variables(server: McpServer) -> McpServer:

@@ -3,8 +3,9 @@
 from importlib.util import find_spec
 
 from keptword.errors import KeptwordError
+from keptword.extras import missing_extra
 
 
 def require_sdk() -> None:
-    if find_spec("mcp") is None:
-        raise KeptwordError('MCP needs the mcp extra. In the checkout, run: pip install ".[mcp]"')
+    if not all(map(find_spec, ("mcp", "jsonschema", "referencing"))):
+        raise KeptwordError(missing_extra("MCP", "mcp"))

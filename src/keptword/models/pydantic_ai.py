@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING, Any, cast
 
 from keptword.errors import ContextOverflow, ModelError
+from keptword.extras import install_command, missing_extra, packages_of
 from keptword.models.chat_format import DECLINED, FORMAT_REFUSED, error_text, with_schema_in_prompt
 from keptword.models.endpoint import check_key, without_secrets
 from keptword.models.profiles import Profile
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from pydantic_ai.settings import ModelSettings
 
 _IN_THE_EXTRA = ("anthropic", "google", "google-cloud")
+_ON_OPENAIS_SDK = ("azure", "deepseek", "openrouter")
 _LONGEST_QUOTE = 400
 
 
@@ -73,10 +75,8 @@ class PydanticAIModel:
             provider: Any = infer_provider_class(profile.provider)
             options = self._credentials(provider.credential_env_vars)
             return infer_model(profile.model, lambda _: provider(**options))
-        except ImportError as error:
-            if profile.provider in _IN_THE_EXTRA:
-                raise _missing_extra(profile) from None
-            raise ModelError(f"{profile.model} needs one more package. {error}") from None
+        except ImportError:
+            raise _missing_extra(profile) from None
         except ModelError:
             raise
         except Exception as error:  # each SDK has errors of its own
@@ -211,9 +211,11 @@ def _pass_on(piece: str, on_text: OnText) -> None:
 
 
 def _missing_extra(profile: Profile) -> ModelError:
-    return ModelError(
-        f'{profile.model} needs the providers extra. In the checkout, run: pip install ".[providers]"'
-    )
+    if profile.provider in _IN_THE_EXTRA:
+        return ModelError(missing_extra(profile.model, "providers"))
+    sdk = "openai" if profile.provider in _ON_OPENAIS_SDK else profile.provider
+    command = install_command(*packages_of("providers"), f"pydantic-ai-slim[{sdk}]")
+    return ModelError(f"{profile.model} needs the providers extra and its SDK. Install them with: {command}")
 
 
 def _is_about_the_schema(error: "ModelAPIError") -> bool:
