@@ -24,6 +24,9 @@ def asking(question, outputs, *replies):
         ("When?", "Next Friday, I think", {"d": "Date of it"}, {"d": "2022-07-25"}, {"d": "Next Friday"}),
         ("When?", "At 9:15 in the morning", {"t": "Time of it"}, {"t": "9:15"}, {"t": "9:15 in the morning"}),
         ("Seats?", "Just two.", {"n": "Number of seats"}, {"n": None}, {"n": "2"}),
+        ("几天？", "玩三天吧。", {"天数": ""}, {"天数": None}, {"天数": "3"}),
+        ("多大？", "我二十五岁", {"年龄": ""}, {"年龄": None}, {"年龄": "25"}),
+        ("几天？", "三四天，找一个海边", {"天数": ""}, {"天数": None}, {}),
         ("Seats?", "Book it for May 3rd", {"n": "Number of seats"}, {"n": "3"}, {}),
         ("Size?", "A large one", {"s": "Size (one of: Small, Large)"}, {"s": "big"}, {"s": "Large"}),
         (
@@ -51,6 +54,17 @@ def asking(question, outputs, *replies):
 )
 def test_only_what_the_person_said_is_kept(question, answer, outputs, given, kept):
     assert asking(question, outputs, read(given)).answer(answer).variables == kept
+
+
+@pytest.mark.parametrize("invitation", ["说说你想去哪里玩", "请告诉我你的名字", "Tell me about your week."])
+def test_words_that_already_address_the_person_are_shown_as_written(invitation):
+    talk = asking(invitation, {"it": ""})
+    assert (talk.session.messages, talk.calls) == ([invitation], [])
+
+
+def test_a_question_that_it_turned_on_itself_gives_way_to_the_authors_words():
+    script = json.dumps([{"ai_ask": "想去哪里玩"}])
+    assert Talk(script, ai_ask=[{"question": "我想去哪里玩？"}]).session.messages == ["想去哪里玩"]
 
 
 def test_a_ready_question_and_an_answer_that_tells_nothing_cost_no_call():

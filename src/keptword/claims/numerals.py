@@ -11,10 +11,10 @@ _NUMERAL = re.compile(
 
 
 def with_digits(text: str) -> str:
-    return _NUMERAL.sub(lambda match: str(_number(match[0])), text)
+    return _NUMERAL.sub(lambda match: str(value_of(match[0])), text)
 
 
-def _number(numeral: str) -> int:
+def value_of(numeral: str) -> int:
     total = digit = 0
     for char in numeral:
         if char == "万":

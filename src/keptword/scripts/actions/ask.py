@@ -21,7 +21,12 @@ from keptword.scripts.actions.keys import (
 )
 from keptword.scripts.answers.replies import is_done, wording_in
 from keptword.scripts.answers.speech import declines, is_question, skips, tells_nothing
-from keptword.scripts.answers.wording import is_in_language, is_instruction, is_ready_question
+from keptword.scripts.answers.wording import (
+    is_in_language,
+    is_instruction,
+    is_ready_question,
+    turns_on_itself,
+)
 from keptword.scripts.calls import schemas
 from keptword.scripts.calls.declarations import AI_ASK, AI_ASK_REPLY, Briefing, Json
 from keptword.scripts.patterns import is_found
@@ -112,9 +117,8 @@ class Ask(BuiltIn[AskKeys]):
             reply = await round.consult(AI_ASK, given, self._older_shape() or schemas.QUESTION)
             if not (worded := self._wording(reply)) and is_instruction(question):
                 raise ModelError('the model\'s reply to "ai_ask" holds no question')
-            if worded and (
-                not is_small or is_instruction(question) or is_in_language(worded, round.language)
-            ):
+            is_fit = is_in_language(worded, round.language) and not turns_on_itself(worded)
+            if worded and (is_fit or not is_small or is_instruction(question)):
                 question = worded
         self.state["opening"] = question
         self._ask(question)

@@ -3,6 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
+from keptword.claims.numerals import value_of
 from keptword.scripts.answers.wanted import Wanted
 from keptword.scripts.values import as_number, folded
 
@@ -24,6 +25,12 @@ _COUNTS = (
     "twelve",
 )
 _COUNT = "|".join(_COUNTS)
+# Not 第三天, 三四天 or 三个半, none of which counts three; nor 一个 where it is only "a".
+_HAN_COUNT = (
+    r"(?<![期周第几零一二两三四五六七八九十百千万])(?!一个(?![人月小]))"
+    r"(?:[一二两三四五六七八九]?[十百千万][零一二三四五六七八九十百千]*"
+    r"|[一二两三四五六七八九])(?=[天岁次个人位年周元块晚]|分钟|小时)(?!.半)"
+)
 _MONTH = r"(?:jan|febr)uary|march|april|may|june|july|august|(?:septem|octo|novem|decem)ber"
 _WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _NTH = r"\d\d?(?:st|nd|rd|th)"
@@ -40,7 +47,7 @@ _PATTERNS: dict[Form, str] = {
         rf"(?:half past|quarter (?:past|to)) {_HOUR}{_OF_DAY}?|{_HOUR} o['\"’]? ?clock{_OF_DAY}?"
         rf"|{_HOUR}{_OF_DAY}|{_PART} {_HOUR}|\d\d?:\d\d|noon|midnight"
     ),
-    "number": rf"\d+(?:[.,]\d+)*|(?<!-)(?:{_COUNT})(?!-| hundred| thousand)",
+    "number": rf"\d+(?:[.,]\d+)*|(?<!-)(?:{_COUNT})(?!-| hundred| thousand)|{_HAN_COUNT}",
 }
 _SPAN = re.compile(
     "|".join(rf"(?<![a-z\d])(?P<{form}>{pattern})(?![a-z\d])" for form, pattern in _PATTERNS.items()),
@@ -67,7 +74,9 @@ class Span(NamedTuple):
     @property
     def number(self) -> int | float | None:
         word = folded(self.text)
-        return _COUNTS.index(word) if word in _COUNTS else as_number(word)
+        if word in _COUNTS:
+            return _COUNTS.index(word)
+        return value_of(word) if word.isalpha() and self.form == "number" else as_number(word)
 
 
 def form_of(wanted: Wanted) -> Form | None:

@@ -10,8 +10,10 @@ _INSTRUCTS = re.compile(
     r"^(?:\w+ly |then |first,? )?"
     r"(?:ask|find out|tell them|explain|greet|invite|check|explore|confirm|get them|have them)\b"
     r"|\b(?:the (?:user|client|person|student)|ask (?:them|whether|if))\b"
-    r"|询问|引导|追问|来访者|用户|对方|^请?(?:问|了解|收集|确认|介绍|告诉|向)"
+    r"|询问|引导|追问|来访者|用户|对方|^请?(?:问|了解|收集|确认|介绍|告诉(?!我)|向)"
 )
+_INVITES = re.compile(r"(?:please )?tell (?:me|us)\b|请?[你您]?(?:说说|讲讲|聊聊|谈谈|告诉我)")
+_YOU, _I = re.compile(r"\byour?\b|[你您]"), re.compile(r"\b(?:i|my)\b|我")
 _ASIDE = re.compile(r"\s*[(（][^()（）]*[)）]")
 
 
@@ -22,7 +24,12 @@ def is_instruction(text: str) -> bool:
 
 def is_ready_question(text: str) -> bool:
     """It can be put to the person as it stands."""
-    return is_question(text) and not is_instruction(text)
+    return (is_question(text) or bool(_INVITES.match(folded(text)))) and not is_instruction(text)
+
+
+def turns_on_itself(question: str) -> bool:
+    """It asks about the one who asks: "Where do I want to go?"."""
+    return bool(_I.search(folded(question))) and not _YOU.search(folded(question))
 
 
 def without_asides(text: str) -> str:
