@@ -177,3 +177,28 @@ def test_a_change_that_would_be_dropped_is_not_offered(ask, server):
 
 def test_a_made_up_call_after_the_real_one_is_dropped_without_a_word(ask):
     assert ask("Go and water the fern", FERN, call("water", plant="oak", cups=9)) == ["fern"]
+
+
+@pytest.mark.parametrize(
+    ("messages", "is_offered"),
+    [
+        (["What time is it?"], False),
+        (["Show me the garden"], False),  # "den" is only a part of a word
+        (["Any weather reports?"], True),
+        (["今天的天气如何"], True),
+        (["Tell me about the den", "Same again"], True),
+        (["Tell me about the den", "Where is Oslo?"], False),
+    ],
+)
+def test_an_action_with_cues_is_offered_only_to_a_message_that_has_one(server, messages, is_offered):
+    @action(read_only=True, cues=["weather report", "den", "天气"])
+    def forecast():
+        """Read the forecast."""
+
+    Path("keptword.toml").write_text('[profiles.small]\nmodel = "openai:m"\ngrounding = true')
+    bot = Assistant("small", actions=[forecast, inspect], mode="strict")
+    for message in messages:
+        server.answers = [completion({"intent": "question"} | plan(call("forecast")))]
+        turn = bot.ask(message)
+    assert bool(turn.results) is is_offered
+    assert ("forecast" in str(server.bodies[-1]["response_format"])) is is_offered

@@ -6,7 +6,7 @@ import inspect
 import math
 import re
 import string
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Generic, ParamSpec, TypedDict, TypeVar, Unpack, overload
 
 from keptword.actions.results import ActionResult
@@ -31,6 +31,7 @@ class Options(TypedDict, total=False):
     approve: bool
     timeout: float
     examples: Mapping[str, Mapping[str, Any]]
+    cues: Sequence[str]
     command: str
 
 
@@ -56,6 +57,8 @@ class Action(Generic[P, R]):
         self.read_only, self.approve = options.get("read_only", False), options.get("approve", False)
         self.timeout = timeout = options.get("timeout", DEFAULT_TIMEOUT)
         self.examples = options.get("examples") or {}
+        cues = options.get("cues") or ()
+        self.cues = (cues,) if isinstance(cues, str) else tuple(cues)
         self.command = (options.get("command") or "").removeprefix("/").lower()
         if not re.fullmatch(r"[\w.-]{1,64}", self.name):
             raise InputError(f'{function!r} needs a name of letters, digits and "_": action(f, name="…")')
@@ -135,6 +138,7 @@ def action(function: Callable[..., Any] | None = None, /, **options: Unpack[Opti
         approve: It waits until a person approves it.
         timeout: Seconds after which its outcome is recorded as unknown.
         examples: Requests, each with the arguments that it means. A small model needs them.
+        cues: Words or phrases. A small model is offered the action only for a message that has one.
         command: A slash command that runs it with no model call.
         name: What models call it, if not the function's name.
     """

@@ -11,7 +11,7 @@ from keptword.actions.names import name_key
 from keptword.claims.languages import DEFAULT_LANGUAGE, Phrasebook, detect_language
 from keptword.models.prompts import quote
 from keptword.turns.briefs import Brief
-from keptword.turns.mentions import mentions, names_of, shares_a_word
+from keptword.turns.mentions import has_phrase, mentions, names_of, shares_a_word
 from keptword.turns.phrasing import Clause, Mood, clauses_of, is_pronoun, is_vague, refers_back
 from keptword.turns.polarity import gives_a_step, says_the_opposite
 from keptword.turns.records import Call, Recap
@@ -85,19 +85,23 @@ class Grounds:
 
     def leaves_open(self, action: Action[..., Any]) -> bool:
         """False if every call of it would be dropped."""
+        if action.cues:
+            return self._is_cued(action)
         return action.read_only or bool(action.signature.schema["properties"]) or self._is_called_for(action)
 
     def _read(
         self, call: Call, action: Action[..., Any] | None, clauses: list[Clause]
     ) -> Call | _Change | None:
         """The call itself if it can change nothing, and None if nobody asked for it."""
+        if action and action.cues and not self._is_cued(action):
+            return None
         if action is None or action.read_only or call.refusal or not isinstance(call.given.args, dict):
             return call
         targets = list(_targets(call.given.args, action, self.message))
         about = [i for i, c in enumerate(clauses) if any(mentions(c.text, t, self.names) for t in targets)]
         if not self._is_asked_for(action, [clauses[index] for index in about], clauses):
             return None
-        if not call.given.args and not self._is_called_for(action):
+        if not (call.given.args or action.cues or self._is_called_for(action)):
             return None
         # A clause that refers back may be about it too: "The fan is off, switch it on".
         said = " ".join(
@@ -116,6 +120,14 @@ class Grounds:
         if not about and Mood.REFUSAL in moods:
             return False
         return Mood.REQUEST in moods or (Mood.PLAIN in moods and self.intent in ("command", None))
+
+    def _is_cued(self, action: Action[..., Any]) -> bool:
+        """A "yes" or a "milk too" takes its cue from the turn before."""
+        texts = [self.message]
+        for last in self.history[-1:]:
+            if last.reply.rstrip().endswith(("?", "？")) or refers_back(self.message):
+                texts += [last.message, last.reply]
+        return any(has_phrase(text, action.cues) for text in texts)
 
     def _is_called_for(self, action: Action[..., Any]) -> bool:
         """With no argument to go by, the message must have a word of the action's name or examples."""

@@ -56,6 +56,16 @@ def shares_a_word(text: str, other: str) -> bool:
     return any(_same(word, wanted) for wanted in telling(other) for word in telling(text))
 
 
+def has_phrase(text: str, phrases: Sequence[str]) -> bool:
+    """Whole words in their order, plural or with a slip of the finger."""
+    words = _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+    return any(
+        all(map(_same, words[start:], wanted))
+        for wanted in (_WORD.findall(phrase.casefold()) for phrase in phrases)
+        for start in range(len(words) - len(wanted) + 1)
+    )
+
+
 def _names_it(words: list[str], name: str) -> bool:
     wanted = _WORD.findall(" ".join(name_key(name)))
     if not wanted:

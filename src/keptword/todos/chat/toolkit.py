@@ -34,8 +34,8 @@ def todo_toolkit(agenda: Agenda) -> Toolkit:
     def offered(function: Callable[..., Any], command: str, **options: Any) -> Action[..., Any]:
         name = function.__name__
         receipts = {language: phrases(language)(f"did_{name}") for language in languages()}
-        examples = prompt["requests"][name]
-        return Action(function, command=command, done=receipts, failed=_refusal, examples=examples, **options)
+        options |= {"examples": prompt["requests"][name], "cues": prompt["cues"].get(name, ())}
+        return Action(function, command=command, done=receipts, failed=_refusal, **options)
 
     return Toolkit(
         [
