@@ -16,6 +16,7 @@ from uuid import UUID
 _MAX_DEPTH = 100
 _MAX_INT_BITS = 14_000  # Python refuses to print an integer of more than 4,300 digits
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_COMPACT = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 def to_jsonable(value: object) -> Any:
@@ -25,14 +26,23 @@ def to_jsonable(value: object) -> Any:
 
 def storable(text: str) -> str:
     """`text` with NUL and lone surrogates, which PostgreSQL and UTF-8 refuse, written as `\\uXXXX`."""
+    if text.isascii() and "\0" not in text:
+        return text
     return _UNSTORABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def compact_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return _COMPACT.encode(value)
+
+
+def fields_of(record: Any) -> dict[str, Any]:
+    """A dataclass's fields, not copied as `asdict` would copy them."""
+    return {name: getattr(record, name) for name in record.__dataclass_fields__}
 
 
 def _convert(value: object, parents: tuple[int, ...]) -> Any:
+    if type(value) is str:
+        return storable(value)
     if id(value) in parents:
         return {"$cycle": type(value).__name__}
     if len(parents) > _MAX_DEPTH:

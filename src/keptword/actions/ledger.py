@@ -7,10 +7,11 @@ from sqlalchemy import Connection, bindparam, select
 
 from keptword.actions.context import Scope
 from keptword.actions.results import ActionInput, ActionResult
+from keptword.store.prepared import Prepared
 from keptword.store.tables import action_inputs, action_notes, action_results
 
-_ADD_INPUT, _ADD_RESULT, _ADD_NOTE = action_inputs.insert(), action_results.insert(), action_notes.insert()
-_NOTES_AFTER = (
+_ADD_INPUT, _ADD_RESULT = Prepared(action_inputs.insert()), Prepared(action_results.insert())
+_NOTES_AFTER = Prepared(
     select(action_notes.c.seq, action_notes.c.result)
     .where(action_notes.c.user_id == bindparam("user"))
     .where(action_notes.c.conversation_id == bindparam("conversation"))
@@ -21,17 +22,17 @@ _NOTES_AFTER = (
 
 def add_input(connection: Connection, given: ActionInput, scope: Scope, at: datetime) -> None:
     whose = {"user_id": scope.user, "conversation_id": scope.conversation, "turn_id": scope.turn_id}
-    connection.execute(_ADD_INPUT, given.to_json() | whose | {"created_at": at})
+    _ADD_INPUT.run(connection, given.to_json() | whose | {"created_at": at})
 
 
 def add_result(connection: Connection, result: ActionResult) -> None:
     row = {"turn_id": result.metadata.turn_id, "name": result.name, "status": result.status.value}
-    connection.execute(_ADD_RESULT, _row(result) | row)
+    _ADD_RESULT.run(connection, _row(result) | row)
 
 
 def add_note(connection: Connection, late: ActionResult) -> None:
     """Keep how an action ended after its result had been recorded as unknown."""
-    connection.execute(_ADD_NOTE, _row(late))
+    connection.execute(action_notes.insert(), _row(late))
 
 
 def _row(result: ActionResult) -> dict[str, object]:
@@ -70,7 +71,7 @@ def list_results(
 def notes_after(
     connection: Connection, user: str, conversation: str, after: int
 ) -> Iterator[tuple[int, ActionResult]]:
-    rows = connection.execute(_NOTES_AFTER, {"user": user, "conversation": conversation, "after": after})
+    rows = _NOTES_AFTER.rows(connection, {"user": user, "conversation": conversation, "after": after})
     return ((seq, ActionResult.from_json(late)) for seq, late in rows)
 
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from keptword.jsonable import storable, to_jsonable
+from keptword.jsonable import fields_of, storable, to_jsonable
 from keptword.store.tables import new_id
 
 
@@ -122,5 +122,5 @@ _TIMES = ("started_at", "ended_at")
 
 
 def _fields(record: ActionError | ActionMetadata) -> dict[str, Any]:
-    values = {name: getattr(record, name) for name in record.__dataclass_fields__}
+    values = fields_of(record)
     return values | {key: values[key].isoformat() for key in _TIMES if values.get(key)}

@@ -12,11 +12,11 @@ from keptword.errors import ContextOverflow, ModelError
 from keptword.jsonable import storable
 from keptword.models.calls import In, ModelCall, Out
 from keptword.models.costs import price_in_cents
-from keptword.models.log import CallRecord, Transcript
+from keptword.models.log import CallRecord
 from keptword.models.meter import Meter, Tab
 from keptword.models.profiles import Profile
-from keptword.models.prompts import Exchange, fit_history
-from keptword.models.provider import Message, OnText, Reply, Request
+from keptword.models.prompts import Exchange, Prompt, fit_history, in_whole_blocks
+from keptword.models.provider import OnText, Reply, Request
 from keptword.models.reading import (
     Incomplete,
     ProseStream,
@@ -88,9 +88,9 @@ class Models:
         """Make the call. A plain-text one streams to `on_text`; what `on_text` raises ends the call."""
         template, values = call.template, call.values_of(given)
         preamble = template.preamble(values, framing.examples)
-        exchanges = [template.exchange(exchange) for exchange in framing.history]
+        exchanges = [exchange.messages(template) for exchange in framing.history]
         history = fit_history(exchanges, framing.first_number, self.profile_of(call).history_tokens)
-        task = [message for step in framing.steps for message in template.exchange(step)]
+        task = [message for step in framing.steps for message in step.messages(template)]
         task.append(template.question(values))
         schema = framing.schema or call.schema
         may_shorten, may_correct = bool(history), True
@@ -98,9 +98,11 @@ class Models:
         while True:
             reply = Reply()
             messages = [message for exchange in history for message in exchange] + task
+            settled = 2 * in_whole_blocks(len(history), framing.first_number + len(exchanges))
+            prompt = Prompt(preamble, messages[:settled], messages[settled:])
             read, sink = _reader(call, on_text)
             try:
-                value = await self._send(call, preamble, messages, schema, tab, reply, read, sink)
+                value = await self._send(call, prompt, schema, tab, reply, read, sink)
                 return Answer(value, tab.records[-1].call_id, reply.cut_short)
             except _ThoughtTooLong as cut:
                 if not cut.may_get_room:
@@ -119,8 +121,7 @@ class Models:
     async def _send(
         self,
         call: ModelCall[Any, T],
-        preamble: list[Message],
-        messages: list[Message],
+        prompt: Prompt,
         schema: dict[str, Any] | None,
         tab: Tab,
         reply: Reply,
@@ -132,7 +133,7 @@ class Models:
         model, profile = assignment.model, assignment.model.profile
         has_room = profile.model in self._thinkers or profile.reasoning_effort not in (None, "none")
         limit = assignment.max_tokens + (profile.reasoning_tokens if has_room else 0)
-        request = Request(call.name, preamble + messages, schema, assignment.temperature, limit)
+        request = Request(call.name, prompt.messages, schema, assignment.temperature, limit)
         self._meter.admit(tab, profile)
         started_at, start, problem = self._meter.clock(), time.monotonic(), None
         with traced("chat", profile.name or profile.model) as span:
@@ -163,7 +164,7 @@ class Models:
                     cost_cents=price_in_cents(profile, model.base_url, reply, started_at),
                     error=problem,
                 )
-                self._meter.record(tab, record, Transcript(preamble, messages, reply.text))
+                self._meter.record(tab, record, prompt, reply.text)
                 if span:
                     span.describe(call_attributes(model, request, reply, record))
 

@@ -1,19 +1,20 @@
 """The call log: a row for every model call, failed ones too."""
 
-import functools
 import hashlib
 import json
 import zlib
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
-from keptword.jsonable import compact_json, storable
+from keptword.jsonable import compact_json, fields_of, storable
+from keptword.models.prompts import Prompt
 from keptword.models.provider import Message
-from keptword.store.database import insert_if_absent
+from keptword.store.database import IfAbsent
+from keptword.store.prepared import Prepared
 from keptword.store.tables import model_calls, preambles
 
 
@@ -37,7 +38,7 @@ class CallRecord:
 
 @dataclass(frozen=True, slots=True)
 class Transcript:
-    """What was sent and what came back. The preamble is stored once for all the calls that share it."""
+    """What was sent and what came back."""
 
     preamble: Sequence[Message]
     messages: Sequence[Message]
@@ -45,23 +46,37 @@ class Transcript:
 
 
 _RECORD_COLUMNS = [model_calls.c[field.name] for field in fields(CallRecord)]
-_INSERT = model_calls.insert()
+_INSERT, _SHARE = Prepared(model_calls.insert()), IfAbsent(preambles)
+_shared = (preambles.c.user_id == bindparam("user_id")) & (preambles.c.digest == bindparam("digest"))
+_IS_SHARED = Prepared(select(preambles.c.digest).where(_shared))
 
 
-def save_call(connection: Connection, record: CallRecord, transcript: Transcript | None) -> None:
-    row: dict[str, Any] = asdict(record) | {"preamble_digest": None, "transcript": None}
-    if transcript is not None:
-        digest, preamble = _packed(compact_json(transcript.preamble))
-        shared = {"user_id": record.user_id, "digest": digest, "messages": preamble}
-        connection.execute(insert_if_absent(connection, preambles), shared)
-        rest = compact_json({"messages": transcript.messages, "reply": storable(transcript.reply)})
-        row |= {"preamble_digest": digest, "transcript": zlib.compress(rest.encode())}
-    connection.execute(_INSERT, row)
+def save_call(connection: Connection, record: CallRecord, prompt: Prompt | None, reply: str) -> None:
+    row = fields_of(record) | {"preamble_digest": None, "transcript": None}
+    if prompt is not None:
+        own: dict[str, object] = {"messages": prompt.rest, "reply": storable(reply)}
+        if prompt.settled:
+            own["earlier"] = _share(connection, record.user_id, prompt.settled)
+        row["preamble_digest"] = _share(connection, record.user_id, prompt.preamble)
+        row["transcript"] = _pack(own)
+    _INSERT.run(connection, row)
 
 
-@functools.lru_cache(maxsize=32)
-def _packed(preamble: str) -> tuple[str, bytes]:
-    return hashlib.sha256(preamble.encode()).hexdigest()[:32], zlib.compress(preamble.encode())
+def _share(connection: Connection, user: str, messages: Sequence[Message]) -> str:
+    """Keep messages once for all of a person's calls that send them. Gives their digest."""
+    text = "\0".join([part for message in messages for part in (message["role"], message["content"])])
+    key = {"user_id": user, "digest": hashlib.sha256(text.encode()).hexdigest()[:32]}
+    if not _IS_SHARED.rows(connection, key):
+        _SHARE.run(connection, key | {"messages": _pack(messages)})
+    return key["digest"]
+
+
+def _pack(value: object) -> bytes:
+    return zlib.compress(compact_json(value).encode())
+
+
+def _unpack(packed: bytes) -> Any:
+    return json.loads(zlib.decompress(packed))
 
 
 def list_calls(
@@ -89,5 +104,9 @@ def load_transcript(connection: Connection, record: CallRecord) -> Transcript | 
     row = connection.execute(query.where(model_calls.c.call_id == record.call_id)).first()
     if row is None:
         return None
-    preamble, rest = (json.loads(zlib.decompress(packed)) for packed in row)
-    return Transcript(preamble, **rest)
+    preamble, own = map(_unpack, row)
+    earlier = []
+    if "earlier" in own:
+        key = {"user_id": record.user_id, "digest": own["earlier"]}
+        earlier = _unpack(connection.execute(select(preambles.c.messages).where(_shared), key).scalar_one())
+    return Transcript(preamble, earlier + own["messages"], own["reply"])

@@ -7,8 +7,9 @@ from datetime import datetime, tzinfo
 from keptword.clock import Clock
 from keptword.errors import BudgetExceeded
 from keptword.models.costs import Budget, Spending, is_free, spending
-from keptword.models.log import CallRecord, Transcript, save_call
+from keptword.models.log import CallRecord, save_call
 from keptword.models.profiles import Profile
+from keptword.models.prompts import Prompt
 from keptword.store.database import Writer
 
 logger = logging.getLogger("keptword")
@@ -36,14 +37,14 @@ class Meter:
                 if standing.exhausted:
                     raise BudgetExceeded(f"{standing}. Raise it under [budget] in keptword.toml, or wait.")
 
-    def record(self, tab: Tab, record: CallRecord, transcript: Transcript) -> None:
+    def record(self, tab: Tab, record: CallRecord, prompt: Prompt, reply: str) -> None:
         tab.records.append(record)
-        kept = transcript if self._keep_prompts else None
+        kept = prompt if self._keep_prompts else None
         if not (record.cost_cents and self._budget.limits()):
-            tab.writer.write_soon(lambda connection: save_call(connection, record, kept))
+            tab.writer.write_soon(lambda connection: save_call(connection, record, kept, reply))
             return
         with tab.writer.write() as connection:  # at once, so that the next call counts it
-            save_call(connection, record, kept)
+            save_call(connection, record, kept, reply)
         for standing in self._standings(tab):
             whose, stage = (standing.period, standing.user_id), (standing.since, standing.exhausted)
             if standing.alert and self._alerted.get(whose) != stage:

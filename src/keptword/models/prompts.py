@@ -4,10 +4,11 @@
 A line whose placeholders are all empty is left out. Values are never scanned for placeholders.
 """
 
+import functools
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from keptword.errors import InputError
@@ -20,6 +21,8 @@ Values = Mapping[str, object]
 _SECTION = re.compile(r"^--- *(system|user) *$", re.MULTILINE)
 _PLACEHOLDER = re.compile(r"\{\{ *(\w+) *(\| *quote *)?\}\}")
 _HISTORY_BLOCK = 4
+_JSON = json.JSONEncoder(ensure_ascii=False)
+_TOKENS_A_MESSAGE = 4
 _LONGEST_ECHO = 2000
 
 
@@ -29,6 +32,28 @@ class Exchange:
 
     values: Values
     reply: str
+    _written: dict[str, list[Message]] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    def messages(self, template: "Template") -> list[Message]:
+        """Written once, since call after call shows the same examples and turns."""
+        if template.user not in self._written:
+            answer = Message(role="assistant", content=_defuse(self.reply))
+            self._written[template.user] = [template.question(self.values), answer]
+        return self._written[template.user]
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    """The messages of a call, by how long they stay the same."""
+
+    preamble: list[Message]
+    settled: list[Message]
+    """Earlier turns, in whole blocks."""
+    rest: list[Message]
+
+    @property
+    def messages(self) -> list[Message]:
+        return self.preamble + self.settled + self.rest
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,10 +79,7 @@ class Template:
         """What stays the same from call to call. It comes first, so that servers can cache it."""
         system = _fill(self.system, values)
         opening = [Message(role="system", content=system)] if system else []
-        return opening + [message for example in examples for message in self.exchange(example)]
-
-    def exchange(self, exchange: Exchange) -> list[Message]:
-        return [self.question(exchange.values), Message(role="assistant", content=_defuse(exchange.reply))]
+        return opening + [message for example in examples for message in example.messages(self)]
 
     @staticmethod
     def aside(reply: str, response: str) -> list[Message]:
@@ -74,7 +96,7 @@ class Template:
 
 def quote(value: object, limit: int | None = None) -> str:
     """A value as one line of JSON. One that is cut at `limit` characters says so."""
-    text = json.dumps(to_jsonable(value), ensure_ascii=False)
+    text = _JSON.encode(to_jsonable(value))
     return text if limit is None else shorten(text, limit)
 
 
@@ -84,7 +106,7 @@ def shorten(text: str, limit: int) -> str:
 
 def estimate_tokens(text: str) -> int:
     """On the high side: four ASCII characters to a token, and two tokens for a Chinese character."""
-    return len(text) // 4 + (len(text.encode()) - len(text)) + 4
+    return len(text) // 4 + (0 if text.isascii() else len(text.encode()) - len(text)) + _TOKENS_A_MESSAGE
 
 
 def fit_history(exchanges: Sequence[list[Message]], first_number: int, budget: int) -> list[list[Message]]:
@@ -94,12 +116,18 @@ def fit_history(exchanges: Sequence[list[Message]], first_number: int, budget: i
     change the start of every prompt, and no prefix cache could serve it.
     """
     start, used = len(exchanges), 0
-    while (
-        start and (used := used + sum(estimate_tokens(m["content"]) for m in exchanges[start - 1])) <= budget
-    ):
+    for question, answer in reversed(exchanges):
+        used += estimate_tokens(question["content"] + answer["content"]) + _TOKENS_A_MESSAGE
+        if used > budget:
+            break
         start -= 1
     block_start = start + -(first_number + start) % _HISTORY_BLOCK
     return list(exchanges[block_start if block_start < len(exchanges) else start :])
+
+
+def in_whole_blocks(kept: int, next_number: int) -> int:
+    """How many of the exchanges that `fit_history` kept the next few calls will most likely open with."""
+    return max(kept - next_number % _HISTORY_BLOCK, 0)
 
 
 def _fill(section: str, values: Values) -> str:
@@ -113,17 +141,21 @@ def _fill(section: str, values: Values) -> str:
         return "\n".join(item if isinstance(item, str) else quote(item) for item in items)
 
     lines = []
-    for line in section.split("\n"):
-        names = [match[1] for match in _PLACEHOLDER.finditer(line)]
+    for line, names in _lines_of(section):
         if not names:
             lines.append(line)
-        elif not all(_is_empty(values.get(name)) for name in names):
+        elif not all(map(_is_empty, map(values.get, names))):
             lines.append(_PLACEHOLDER.sub(text_of, line))
     return _defuse("\n".join(lines).strip())
 
 
+@functools.lru_cache(maxsize=256)
+def _lines_of(section: str) -> list[tuple[str, list[str]]]:
+    return [(line, [match[1] for match in _PLACEHOLDER.finditer(line)]) for line in section.split("\n")]
+
+
 def _is_empty(value: object) -> bool:
-    return value is None or (isinstance(value, str | list | tuple) and not value)
+    return value is None or (isinstance(value, (str, list, tuple)) and not value)
 
 
 def _defuse(text: str) -> str:

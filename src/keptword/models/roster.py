@@ -15,6 +15,7 @@ ModelChoice = str | Provider
 """A model name, a profile name, or a stand-in such as `ScriptedModel`."""
 
 _STAND_IN = Profile(model="scripted", input_price=0, output_price=0)
+_NO_OVERRIDES = CallSettings()
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +55,7 @@ class Roster:
                 raise InputError(f"a model is a name or a ScriptedModel, not {type(choice).__name__}")
 
     def assign(self, call: ModelCall[Any, Any]) -> Assignment:
-        settings = self._calls.get(call.name) or CallSettings()
+        settings = self._calls.get(call.name) or _NO_OVERRIDES
         # A stand-in takes every call, so that no setting can send a test to a real model.
         named = (settings.profile or call.profile) if isinstance(self._default, str) else None
         model = self._model(self._by_call.get(call.name) or named or self._default)

@@ -3,7 +3,7 @@
 import functools
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Protocol
@@ -16,6 +16,7 @@ from keptword.errors import StoreError
 from keptword.files import home_path
 from keptword.store import postgres, sqlite
 from keptword.store.faults import explain
+from keptword.store.prepared import Prepared, send_to_sqlite
 from keptword.store.schema import ensure_current
 
 Write = Callable[[Connection], object]
@@ -87,7 +88,7 @@ class Store:
         try:
             with self._lock, engine.begin() as connection:
                 if self.is_sqlite:
-                    connection.exec_driver_sql(sqlite_begin)
+                    send_to_sqlite(connection, sqlite_begin)
                 self._open.connection = connection
                 yield connection
         except DBAPIError as error:
@@ -101,6 +102,17 @@ class Store:
 def insert_if_absent(connection: Connection, table: Table) -> Insert:
     """An INSERT that skips a row whose key exists. Its `rowcount` tells which happened."""
     return _insert_if_absent(connection.dialect.name, table)
+
+
+class IfAbsent:
+    """`insert_if_absent`, prepared. `fixed` holds the values that are SQL."""
+
+    def __init__(self, table: Table, **fixed: object) -> None:
+        self._in = functools.cache(lambda dialect: Prepared(_insert_if_absent(dialect, table).values(fixed)))
+
+    def run(self, connection: Connection, values: Mapping[str, Any]) -> bool:
+        """False if the row was there already."""
+        return bool(self._in(connection.dialect.name).run(connection, values))
 
 
 @functools.cache

@@ -2,15 +2,16 @@
 
 import asyncio
 import secrets
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import AbstractContextManager, asynccontextmanager, contextmanager, suppress
 from typing import Any
 
-from sqlalchemy import Connection, Double, Row, bindparam, select
+from sqlalchemy import Connection, Double, bindparam, select
 
 from keptword.errors import ConversationBusy, StoreError
-from keptword.store.database import Store, Write, insert_if_absent
+from keptword.store.database import IfAbsent, Store, Write
 from keptword.store.holders import StoreTime, has_died, this_process
+from keptword.store.prepared import Prepared
 from keptword.store.tables import leases
 
 LEASE_SECONDS = 30.0
@@ -21,10 +22,11 @@ _theirs = leases.c.user_id == bindparam("user")
 _named = _theirs & (leases.c.name == bindparam("lease"))
 _ours = _named & (leases.c.token == bindparam("held_token"))
 _STANDING = select(leases.c.token, leases.c.holder, (leases.c.expires_at <= StoreTime()).label("has_expired"))
-_FIND = _STANDING.where(_named)
-_LOCK = _FIND.with_for_update(skip_locked=True)
-_RENEW = leases.update().where(_ours).values(expires_at=_expiry)
-_DELETE = leases.delete().where(_ours)
+_FIND = Prepared(_STANDING.where(_named))
+_LOCK = Prepared(_STANDING.where(_named).with_for_update(skip_locked=True))
+_TAKE = IfAbsent(leases, expires_at=_expiry)
+_RENEW = Prepared(leases.update().where(_ours).values(expires_at=_expiry))
+_DELETE = Prepared(leases.delete().where(_ours))
 
 
 class Lease:
@@ -44,10 +46,10 @@ class Lease:
         """A transaction that renews the lease, or releases it, and carries the waiting writes."""
         with self._store.write() as connection:
             if release:
-                fence = connection.execute(_DELETE, self._key)
+                is_ours = _DELETE.run(connection, self._key)
             else:
-                fence = connection.execute(_RENEW, {**self._key, "seconds": LEASE_SECONDS})
-            if not fence.rowcount:
+                is_ours = _RENEW.run(connection, {**self._key, "seconds": LEASE_SECONDS})
+            if not is_ours:
                 self.held = False
                 raise ConversationBusy("this turn paused for so long that another took over its conversation")
             for write in self._waiting:
@@ -75,13 +77,13 @@ class Lease:
         """It looks before it locks, so that it never waits for a holder that is paused in mid-write."""
         user, name, token = self._key.values()
         claim = {"token": token, "holder": this_process(), "seconds": LEASE_SECONDS}
-        if (seen := connection.execute(_FIND, self._key).first()) is None:
-            new = insert_if_absent(connection, leases).values(expires_at=_expiry)
-            return bool(connection.execute(new, {"user_id": user, "name": name, **claim}).rowcount)
-        current = connection.execute(_LOCK, self._key).first() if _has_lapsed(seen) else None
-        if current is None or not _has_lapsed(current):
+        if not (seen := _FIND.rows(connection, self._key)):
+            return _TAKE.run(connection, {"user_id": user, "name": name, **claim})
+        locked = _LOCK.rows(connection, self._key) if _has_lapsed(seen[0]) else ()
+        if not (locked and _has_lapsed(locked[0])):
             return False
-        connection.execute(_RENEW, {**self._key, "held_token": current.token, **claim})
+        lapsed_token, *_ = locked[0]
+        _RENEW.run(connection, {**self._key, "held_token": lapsed_token, **claim})
         return True
 
 
@@ -121,5 +123,6 @@ def any_held(connection: Connection, user: str) -> bool:
     return not all(map(_has_lapsed, connection.execute(_STANDING.where(_theirs), {"user": user}).all()))
 
 
-def _has_lapsed(lease: Row[Any, Any, bool]) -> bool:
-    return bool(lease.has_expired) or has_died(lease.holder)
+def _has_lapsed(standing: Sequence[Any]) -> bool:
+    _, holder, has_expired = standing
+    return bool(has_expired) or has_died(holder)

@@ -177,7 +177,7 @@ model_calls = Table(
     Index(None, "served_id"),
 )
 
-# The part of a prompt that calls share, kept once.
+# The parts of prompts that calls share, kept once: instructions with examples, and blocks of earlier turns.
 preambles = Table(
     "preambles",
     metadata,

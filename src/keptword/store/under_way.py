@@ -3,23 +3,24 @@
 from sqlalchemy import Connection, bindparam, select
 
 from keptword.store.holders import StoreTime, has_died, this_process
+from keptword.store.prepared import Prepared
 from keptword.store.tables import actions_under_way
 
 LONGEST_SECONDS = 3900.0
 """No action runs for this long outside a lease. The longest, a compile, has an hour."""
 
 _row = actions_under_way.c
-_MARK = actions_under_way.insert().values(began_at=StoreTime())
-_UNMARK = actions_under_way.delete().where(_row.action_id == bindparam("action"))
+_MARK = Prepared(actions_under_way.insert().values(began_at=StoreTime()))
+_UNMARK = Prepared(actions_under_way.delete().where(_row.action_id == bindparam("action")))
 
 
 def mark(connection: Connection, user: str, action_id: str) -> None:
-    connection.execute(_MARK, {"action_id": action_id, "user_id": user, "holder": this_process()})
+    _MARK.run(connection, {"action_id": action_id, "user_id": user, "holder": this_process()})
 
 
 def unmark(connection: Connection, action_id: str) -> bool:
     """False if it was not marked."""
-    return bool(connection.execute(_UNMARK, {"action": action_id}).rowcount)
+    return bool(_UNMARK.run(connection, {"action": action_id}))
 
 
 def may_be_running(connection: Connection, user: str | None = None) -> set[str]:

@@ -18,6 +18,7 @@ from keptword.store.tables import new_id
 from keptword.turns.briefs import Brief
 from keptword.turns.commands import is_command
 from keptword.turns.planner import Scene
+from keptword.turns.recent import RecentTurns
 from keptword.turns.records import Call, Conversation, Entry, Progress, Recap, Step
 from keptword.turns.stages import Cast, Stages
 from keptword.turns.turn import CallFinished, OnEvent, Sentence, Turn, TurnFinished
@@ -55,6 +56,7 @@ class Conversations:
     ) -> None:
         self._store, self._cast, self._clock = store, cast, clock
         self._chosen_language, self._system_language = language, system_language
+        self._recent = RecentTurns()
 
     async def ask(
         self,
@@ -97,7 +99,7 @@ class Conversations:
         opening = _Opening()
 
         def open_turn(connection: Connection) -> None:
-            opening.recent = conversation.recent(connection)
+            opening.recent = self._recent.of(conversation, connection)
             opening.notes = list(
                 ledger.notes_after(connection, conversation.user, conversation.id, opening.notes_told)
             )

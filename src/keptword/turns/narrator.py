@@ -1,7 +1,10 @@
 """Narrate: has the model tell the results, and lets no sentence through that the check refuses."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from typing import Any
+from weakref import WeakKeyDictionary
 
 from keptword.claims.check import ReplyChecker, judge_reply
 from keptword.claims.evidence import Evidence
@@ -18,6 +21,7 @@ from keptword.turns.examples import narrate_examples
 from keptword.turns.extract import EXTRACT_CLAIMS, second_opinion
 from keptword.turns.narrate import NARRATE, NarrateInput
 from keptword.turns.planner import Scene
+from keptword.turns.records import Recap
 from keptword.turns.reply import ReplyWriter
 from keptword.turns.toolkit import Repertoire, Situation
 from keptword.turns.turn import Check
@@ -29,6 +33,9 @@ _NO_RESULTS = ["none"]
 class Narrator:
     def __init__(self, models: Models, repertoire: Repertoire, *, checked: bool) -> None:
         self._models, self._repertoire, self._checked = models, repertoire, checked
+        self._shown: WeakKeyDictionary[Recap, Exchange] = WeakKeyDictionary()
+        self._examples_in = functools.cache(functools.partial(_examples, repertoire))
+        self._tools_in = functools.cache(functools.partial(_tools, repertoire))
 
     @property
     def has_model(self) -> bool:
@@ -118,33 +125,44 @@ class Narrator:
             situation=situation.text,
             language=_language_name(scene.language),
         )
-        examples = [
-            _exchange(e.message, [f"{head}: {quote(told)}" for head, told in e.results], e.reply, e.situation)
-            for e in narrate_examples(self._repertoire, scene.language)
-        ]
-        history = [
-            _exchange(recap.message, [brief.line(_EARLIER_CHARACTERS) for brief in recap.briefs], recap.reply)
-            for recap in scene.history
-        ]
-        return given, Framing(examples, history, scene.first_number)
+        history = [self._earlier(recap) for recap in scene.history]
+        return given, Framing(self._examples_in(scene.language), history, scene.first_number)
+
+    def _earlier(self, recap: Recap) -> Exchange:
+        if (shown := self._shown.get(recap)) is None:
+            results = [brief.line(_EARLIER_CHARACTERS) for brief in recap.briefs]
+            shown = self._shown[recap] = _exchange(recap.message, results, recap.reply)
+        return shown
 
     def _evidence(self, scene: Scene, briefs: Sequence[Brief], situation: Situation) -> Evidence:
-        tools = [
-            {
-                "name": action.name,
-                "description": action.description,
-                "read_only": action.read_only,
-                "examples": tuple(action.examples),
-                "done": wording_in(action.done, scene.language),
-                "failed": wording_in(action.failed, scene.language),
-            }
-            for action in self._repertoire.actions.values()
-        ]
+        tools = self._tools_in(scene.language)
         earlier = [brief for recap in scene.history for brief in (*recap.updates, *recap.briefs)]
         earlier += scene.updates
         # This reply brings the news of them, so it may no more call them failed than its own calls.
         told = [*briefs, *(brief for brief in scene.updates if brief.outcome_unknown)]
         return Evidence.of(told, actions=tools, user=scene.message, earlier=earlier, facts=situation.facts)
+
+
+def _examples(repertoire: Repertoire, language: str) -> list[Exchange]:
+    return [
+        _exchange(e.message, [f"{head}: {quote(told)}" for head, told in e.results], e.reply, e.situation)
+        for e in narrate_examples(repertoire, language)
+    ]
+
+
+def _tools(repertoire: Repertoire, language: str) -> list[dict[str, Any]]:
+    """The actions as the check reads them."""
+    return [
+        {
+            "name": action.name,
+            "description": action.description,
+            "read_only": action.read_only,
+            "examples": tuple(action.examples),
+            "done": wording_in(action.done, language),
+            "failed": wording_in(action.failed, language),
+        }
+        for action in repertoire.actions.values()
+    ]
 
 
 def _complete(sentences: list[str], answer: Answer[str]) -> list[str]:

@@ -3,7 +3,9 @@
 import functools
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import pairwise
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from keptword.claims.languages import phrasebook
 from keptword.jsonable import compact_json, to_jsonable
@@ -39,6 +41,8 @@ class Planner:
     def __init__(self, models: Models, repertoire: Repertoire) -> None:
         self._models, self._repertoire = models, repertoire
         self._examples: dict[str, list[Exchange]] = {}
+        self._shown: WeakKeyDictionary[Recap, Exchange] = WeakKeyDictionary()
+        self._schema_of = functools.lru_cache(maxsize=64)(self._schema_of_named)
 
     async def plan(
         self, scene: Scene, situation: Situation, steps: Sequence[Sequence[Brief]], tab: Tab
@@ -61,10 +65,7 @@ class Planner:
             given = replace(given, earlier=(), last_reply="", situation="", results=results)
         so_far = [brief for briefs in steps for brief in briefs]
         grounds = Grounds(scene.message, None, so_far, scene.history, situation.names)
-        schema = self._narrow_schema(grounds) if profile.grounding else self._schema
-        framing = Framing(
-            self._examples_in(scene.language), self._history(scene), scene.first_number, taken, schema
-        )
+        framing = replace(self._framing(scene), steps=taken, schema=self._schema(grounds))
         plan = (await self._models.call(PLAN, given, tab, framing)).value
         calls = [read_call(proposed) for proposed in plan.tool_calls]
         if profile.grounding:
@@ -72,11 +73,17 @@ class Planner:
             calls = grounds.vet(calls, self._repertoire.actions, phrasebook(scene.language))
         return Step(calls, more=plan.more and bool(calls))
 
-    def _narrow_schema(self, grounds: Grounds) -> dict[str, Any]:
-        """Without the calls that would be dropped, so that a small model makes its next best one."""
-        offered = [action for action in self._repertoire.actions.values() if grounds.leaves_open(action)]
+    def _schema(self, grounds: Grounds) -> dict[str, Any]:
+        """A small model's lacks the calls that would be dropped, so that it makes its next best one."""
+        actions = self._repertoire.actions
+        if not self._intents:
+            return self._schema_of(tuple(actions))
+        offered = tuple(name for name, action in actions.items() if grounds.leaves_open(action))
         # Free to go on, it would list the same call until its tokens ran out.
-        return with_at_most(plan_schema(offered, self._intents), most_requests(grounds.message))
+        return with_at_most(self._schema_of(offered), most_requests(grounds.message))
+
+    def _schema_of_named(self, names: tuple[str, ...]) -> dict[str, Any]:
+        return plan_schema((self._repertoire.actions[name] for name in names), self._intents)
 
     @functools.cached_property
     def _intents(self) -> Sequence[str]:
@@ -85,10 +92,6 @@ class Planner:
     @functools.cached_property
     def _tools(self) -> list[str]:
         return [tool_line(action) for action in self._repertoire.actions.values()] or ["(none)"]
-
-    @functools.cached_property
-    def _schema(self) -> dict[str, Any]:
-        return plan_schema(self._repertoire.actions.values(), self._intents)
 
     def _examples_in(self, language: str) -> list[Exchange]:
         if language not in self._examples:
@@ -100,14 +103,20 @@ class Planner:
             ]
         return self._examples[language]
 
-    def _history(self, scene: Scene) -> list[Exchange]:
-        return [
-            Exchange(
+    def _framing(self, scene: Scene) -> Framing:
+        # A turn is shown with what it came after, which is not known of the oldest in a long conversation.
+        start = [None] if scene.first_number == 0 else []
+        history = [self._exchange(*pair) for pair in pairwise([*start, *scene.history])]
+        return Framing(self._examples_in(scene.language), history, scene.first_number + (not start))
+
+    def _exchange(self, previous: Recap | None, recap: Recap | None) -> Exchange:
+        assert recap is not None
+        if (shown := self._shown.get(recap)) is None:
+            shown = self._shown[recap] = Exchange(
                 {"message": recap.message, **_following(previous, recap.updates)},
                 self._reply(_calls_of(recap.briefs) if recap.message else (), recap.message),
             )
-            for previous, recap in zip([None, *scene.history], scene.history, strict=False)
-        ]
+        return shown
 
     def _reply(self, calls: Calls, message: str, intent: str = "", *, more: bool = False) -> str:
         """The reply that would have proposed these calls."""

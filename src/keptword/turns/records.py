@@ -1,14 +1,16 @@
 """Turns in the store: how far each has come, what it came to, and what later turns see of it."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, select
+from sqlalchemy import Connection, bindparam, select
 
 from keptword.actions.ledger import results_of
 from keptword.actions.results import ActionInput
+from keptword.jsonable import fields_of
+from keptword.store.prepared import Prepared
 from keptword.store.tables import turns
 from keptword.turns.briefs import Brief
 from keptword.turns.turn import Turn
@@ -21,10 +23,11 @@ _conversation = (turns.c.user_id == bindparam("user")) & (
 )
 _numbered = _conversation & (turns.c.number == bindparam("turn"))
 _ROWS = select(*(turns.c[name] for name in ("number", "turn_id", "user_input", "progress", "recap")))
-_RECENT = _ROWS.where(_conversation).order_by(turns.c.number.desc()).limit(RECENT_TURNS)
-_BY_REQUEST = _ROWS.where(_conversation & (turns.c.request_id == bindparam("request")))
+_since = _conversation & (turns.c.number >= bindparam("since"))
+_RECENT = Prepared(_ROWS.where(_since).order_by(turns.c.number.desc()).limit(RECENT_TURNS))
+_BY_REQUEST = Prepared(_ROWS.where(_conversation & (turns.c.request_id == bindparam("request"))))
 _OUTCOME = select(turns.c.outcome).where(_numbered)
-_INSERT, _UPDATE = turns.insert(), turns.update().where(_numbered)
+_INSERT, _UPDATE = Prepared(turns.insert()), Prepared(turns.update().where(_numbered))
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +71,7 @@ class Progress:
         return cls(stored["language"], steps, stored["approved"])
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False)  # it is a key to what has been made of it
 class Recap:
     """An earlier turn. Its briefs were made from the ledger, never from what a model said."""
 
@@ -82,6 +85,10 @@ class Recap:
     """The last late note that this conversation has been told of."""
     is_untold: bool
     """It was interrupted, so a later reply has to tell what it did."""
+
+    def to_json(self) -> dict[str, Any]:
+        briefs = {key: [fields_of(brief) for brief in getattr(self, key)] for key in ("briefs", "updates")}
+        return fields_of(self) | briefs
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Recap":
@@ -106,13 +113,13 @@ class Conversation:
     user: str
     id: str
 
-    def recent(self, connection: Connection) -> list[Entry]:
+    def recent(self, connection: Connection, *, since: int = 0) -> list[Entry]:
         """The latest turns, oldest first."""
-        return [_entry(row) for row in connection.execute(_RECENT, self._key())][::-1]
+        return [_entry(*row) for row in reversed(_RECENT.rows(connection, self._key() | {"since": since}))]
 
     def find(self, connection: Connection, request_id: str) -> Entry | None:
-        row = connection.execute(_BY_REQUEST, self._key() | {"request": request_id}).first()
-        return None if row is None else _entry(row)
+        rows = _BY_REQUEST.rows(connection, self._key() | {"request": request_id})
+        return _entry(*rows[0]) if rows else None
 
     def load(self, connection: Connection, entry: Entry) -> Turn:
         stored = connection.execute(_OUTCOME, self._key() | {"turn": entry.number}).scalar_one()
@@ -122,14 +129,14 @@ class Conversation:
         assert entry.progress is not None
         row = {"number": entry.number, "turn_id": entry.turn_id, "request_id": request_id, "started_at": at}
         contents = {"user_input": entry.message, "progress": entry.progress.to_json()}
-        connection.execute(_INSERT, {"user_id": self.user, "conversation_id": self.id} | row | contents)
+        _INSERT.run(connection, {"user_id": self.user, "conversation_id": self.id} | row | contents)
 
     def save_progress(self, connection: Connection, number: int, progress: Progress) -> None:
-        connection.execute(_UPDATE, self._key() | {"turn": number, "progress": progress.to_json()})
+        _UPDATE.run(connection, self._key() | {"turn": number, "progress": progress.to_json()})
 
     def finish(self, connection: Connection, number: int, turn: Turn, recap: Recap) -> None:
-        ending = {"progress": {}, "outcome": turn.to_stored(), "recap": asdict(recap)}
-        connection.execute(_UPDATE, self._key() | {"turn": number} | ending)
+        ending = {"progress": {}, "outcome": turn.to_stored(), "recap": recap.to_json()}
+        _UPDATE.run(connection, self._key() | {"turn": number} | ending)
 
     def _key(self) -> dict[str, object]:
         return {"user": self.user, "conversation": self.id}
@@ -141,10 +148,10 @@ def latest_conversations(connection: Connection, user: str) -> list[str]:
     return list(dict.fromkeys(connection.scalars(query.limit(_SEARCHED_TURNS))))
 
 
-def _entry(row: Row) -> Entry:  # type: ignore[type-arg]
-    if row.recap is None:
-        return Entry(row.number, row.turn_id, row.user_input, Progress.from_json(row.progress))
-    return Entry(row.number, row.turn_id, row.user_input, None, Recap.from_json(row.recap))
+def _entry(number: int, turn_id: str, message: str, progress: Any, recap: Any) -> Entry:
+    if recap is None:
+        return Entry(number, turn_id, message, Progress.from_json(progress))
+    return Entry(number, turn_id, message, None, Recap.from_json(recap))
 
 
 def latest_messages(connection: Connection, user: str, count: int) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from keptword.actions.results import ActionInput, ActionResult, Status
 from keptword.claims.verdict import Violation, ViolationKind
+from keptword.jsonable import fields_of
 from keptword.models.costs import Usage
 
 Mode = Literal["checked", "strict", "unchecked"]
@@ -44,11 +45,7 @@ class Turn:
     def to_json(self) -> dict[str, Any]:
         """The turn for other programs. It leaves out the text of unexpected exceptions."""
         changes = [r for r in self.results if r.status is Status.SUCCESS and not r.metadata.read_only]
-        return {
-            "turn_id": self.turn_id,
-            "conversation_id": self.conversation_id,
-            "assistant_text": self.reply,
-            "tool_calls": [call_to_json(call) for call in self.calls],
+        return self.to_stored() | {
             "tool_results": [result.redacted().to_json() for result in self.results],
             "applied_actions": [
                 {
@@ -59,6 +56,15 @@ class Turn:
                 }
                 for r in changes
             ],
+        }
+
+    def to_stored(self) -> dict[str, Any]:
+        """Its JSON without the results, which the ledger has."""
+        return {
+            "turn_id": self.turn_id,
+            "conversation_id": self.conversation_id,
+            "assistant_text": self.reply,
+            "tool_calls": [call_to_json(call) for call in self.calls],
             "receipts": self.receipts,
             "state_summary": self.state_summary,
             "check": {
@@ -66,14 +72,10 @@ class Turn:
                 "violations": [asdict(v) for v in self.check.violations],
             },
             "pending_approvals": [call_to_json(call) for call in self.pending_approvals],
-            "usage": asdict(self.usage),
+            "usage": fields_of(self.usage),
             "finished": self.finished,
             "error": self.error,
         }
-
-    def to_stored(self) -> dict[str, Any]:
-        """Its JSON without the results, which the ledger has."""
-        return {k: v for k, v in self.to_json().items() if k not in ("tool_results", "applied_actions")}
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any], results: list[ActionResult]) -> "Turn":

@@ -1,0 +1,84 @@
+"""A short way to SQLite, for the statements that every turn runs.
+
+SQLAlchemy takes several times as long to run a small statement as SQLite does. Here it still writes the
+SQL and converts the values, but it is asked how only once.
+"""
+
+import sqlite3
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, Delete, Dialect, Insert, Select, Update
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.sql.compiler import SQLCompiler
+
+Statement = Select[*tuple[Any, ...]] | Insert | Update | Delete
+_Converter = Callable[[Any], Any] | None
+
+
+@dataclass(frozen=True, slots=True)
+class _Compiled:
+    sql: str
+    parameters: Sequence[tuple[str, _Converter]]
+    constants: Mapping[str, Any]
+    columns: Sequence[_Converter]
+
+
+class Prepared:
+    def __init__(self, statement: Statement) -> None:
+        self._statement = statement
+        self._compiled: dict[tuple[str, ...], _Compiled] = {}
+
+    def run(self, connection: Connection, values: Mapping[str, Any]) -> int:
+        """Gives the number of rows that it changed."""
+        if not _has_short_way(connection):
+            return connection.execute(self._statement, values).rowcount
+        return self._send(connection, values)[0]
+
+    def rows(self, connection: Connection, values: Mapping[str, Any]) -> Sequence[Sequence[Any]]:
+        if not _has_short_way(connection):
+            return connection.execute(self._statement, values).all()
+        return self._send(connection, values)[1]
+
+    def _send(self, connection: Connection, values: Mapping[str, Any]) -> tuple[int, list[list[Any]]]:
+        if (compiled := self._compiled.get(names := tuple(values))) is None:
+            compiled = self._compiled[names] = _compile(self._statement, names, connection.dialect)
+        given = {**compiled.constants, **values}
+        bound = [convert(given[name]) if convert else given[name] for name, convert in compiled.parameters]
+        changed, rows = send_to_sqlite(connection, compiled.sql, bound)
+        return changed, [
+            [convert(cell) if convert else cell for convert, cell in zip(compiled.columns, row, strict=True)]
+            for row in rows
+        ]
+
+
+def send_to_sqlite(connection: Connection, sql: str, values: Sequence[Any] = ()) -> tuple[int, list[Any]]:
+    """The number of changed rows, and the rows that were read. It fails as SQLAlchemy would."""
+    try:
+        cursor = connection.connection.cursor()
+        cursor.execute(sql, values)
+        return cursor.rowcount, list(cursor.fetchall())
+    except sqlite3.Error as error:
+        raise DBAPIError.instance(sql, None, error, sqlite3.Error) from error
+
+
+def _has_short_way(connection: Connection) -> bool:
+    """Whoever listens to the engine, as a tracer does, must see every statement."""
+    return connection.dialect.name == "sqlite" and not connection.engine.dispatch.before_cursor_execute
+
+
+def _compile(statement: Statement, names: Sequence[str], dialect: Dialect) -> _Compiled:
+    compiled = statement.compile(dialect=dialect, column_keys=list(names))
+    assert isinstance(compiled, SQLCompiler)
+    binds = {name: compiled.binds[name] for name in compiled.positiontup or ()}
+    columns = statement.selected_columns if isinstance(statement, Select) else ()
+    return _Compiled(
+        compiled.string,
+        [
+            (name, binds[name].type.dialect_impl(dialect).bind_processor(dialect))
+            for name in compiled.positiontup or ()
+        ],
+        {name: bind.value for name, bind in binds.items() if not bind.required},
+        [column.type.dialect_impl(dialect).result_processor(dialect, None) for column in columns],
+    )
