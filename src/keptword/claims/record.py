@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any
 
@@ -27,8 +27,8 @@ class Field:
     text: str
 
     @cached_property
-    def label(self) -> set[str]:
-        return terms(spaced(self.key)) | set(spaced(self.key).lower().split())
+    def label(self) -> frozenset[str]:
+        return _label_of(self.key)
 
     @cached_property
     def terms(self) -> set[str]:
@@ -113,6 +113,11 @@ class Record:
     def names_an_argument(self, said: set[str]) -> bool:
         """The words give one of its arguments, or most of a long one."""
         return any(2 * len(field.terms & said) > len(field.terms) for field in self.args)
+
+
+@lru_cache(maxsize=1_000)
+def _label_of(key: str) -> frozenset[str]:
+    return frozenset(terms(spaced(key))).union(spaced(key).lower().split())
 
 
 def _plain(value: object) -> Any:

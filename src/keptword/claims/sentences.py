@@ -16,6 +16,8 @@ _SOMETIMES_LAST = re.compile(
     re.IGNORECASE,
 )
 _LIST_NUMBER = re.compile(r"[\s#*]*\d{1,3}\.")
+# A character, and after a letter the plain words that follow, in which no sentence can end.
+_PIECE = re.compile(r"(.)((?<=[^\W_])(?: ?[^\W_]++)*+)?", re.DOTALL)
 
 
 class SentenceSplitter:
@@ -35,10 +37,16 @@ class SentenceSplitter:
     def feed(self, chunk: str) -> list[str]:
         """Take more text, and return the sentences that it completes."""
         sentences = []
-        for char in chunk:
+        for char, run in _PIECE.findall(chunk):
             if not char.isspace() and self._ends_before(char):
                 sentences.append(self._release())
             self._append(char)
+            if self._closing_quote:
+                for quoted in run:
+                    self._append(quoted)
+            elif run:
+                self._chars += run
+                self._quote_start = self._visible_end = len(self._chars)
         return sentences
 
     def close(self) -> list[str]:

@@ -151,7 +151,8 @@ def read_words(text: str) -> list[Word]:
         elif match[0] in ("issue", "issues") and words and words[-1].text in _BEFORE_TROUBLE:
             words.append(Word("problem", "problem", start, end))
         elif match.lastgroup == "word":
-            words += (Word(part, stem(part), start, end) for part in _written_out(match[0][:_LONGEST_WORD]))
+            for part in _written_out(match[0][:_LONGEST_WORD]):
+                words.append(Word(part, stem(part), start, end))
         else:
             kinds = {"name": NAME, "number": NUMBER, "mark": match[0].translate(_NARROW)}
             kind = kinds[match.lastgroup or ""]
@@ -159,6 +160,7 @@ def read_words(text: str) -> list[Word]:
     return words
 
 
+@lru_cache(maxsize=5_000)
 def _written_out(word: str) -> tuple[str, ...]:
     word = word.lower().replace("’", "'")
     if word in _CONTRACTIONS:

@@ -18,6 +18,7 @@ _KEYS_AFTER = {
 _ZONED = re.compile(r"\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)$")
 _VERSION = re.compile(r"v\d+(?:\.\d+)+|\d+(?:\.\d+){2,}")
 _RESTATES = re.compile(r"(?i)(?:it|that)(?:['’]s| is) for (?:\d|two|three|four|five)|那是\d")
+_OPENS, _CLOSES = re.compile(r"(?<![a-z0-9.])"), re.compile(r"(?![a-z0-9]|\.\d)")
 _MOST_AMOUNTS = 30
 _SHORT_BILL = 2
 _MOST_UNITS = 9
@@ -88,9 +89,15 @@ def _holds(record: Record, value: Value) -> bool:
         return True
     if value.kind in (Kind.DATE, Kind.TIME, Kind.WEEKDAY):
         return False
-    return any(
-        re.search(rf"(?<![a-z0-9.]){re.escape(form)}(?![a-z0-9]|\.\d)", record.text) for form in value.forms
-    )
+    return any(_stands_alone(form, record.text) for form in value.forms)
+
+
+def _stands_alone(form: str, text: str) -> bool:
+    """Not by a pattern of its own, which would be compiled for each new value."""
+    at = text.find(form)
+    while at >= 0 and not (_OPENS.match(text, at) and _CLOSES.match(text, at + len(form))):
+        at = text.find(form, at + 1)
+    return at >= 0
 
 
 def _own_terms(value: Value) -> set[str]:
