@@ -33,7 +33,8 @@ from keptword.claims.words import (
 # "Key in hand, you could open it" gives nobody the key.
 _WOULD = re.compile(r"\b(?:can|could|would|will|might|may)\b|['’](?:d|ll)\b")
 _LONGEST_NAME = 12
-_REACH = 12  # How many words before a name can still govern it.
+_REACH, _REACH_AFTER = 12, 6  # How many words around a name can still govern it.
+_SUBJECTS_IN_REACH = 4
 _IN_THE_MIND = stems_of("without remember recall imagine picture dream wonder 记得")
 _NOT_A_NAME = stems_of("room area place item one list")
 _LEAVES = re.compile(r"you (?:leave|left|exit|exited) (?:this|the) (?:room|place|area)\b")
@@ -63,8 +64,8 @@ class Sighting:
 @dataclass(frozen=True)
 class _Mention:
     thing: Thing
-    start: int
-    end: int
+    before: list[Word]
+    after: list[Word]
 
 
 @lru_cache(maxsize=4096)
@@ -86,61 +87,94 @@ def _units(text: str, words: list[Word]) -> Iterator[tuple[str, int]]:
             yield (word.stem if word.stem.isalpha() else written.lower()), at
 
 
+class _Names:
+    """Finds things in a clause by any of their names, the longest first."""
+
+    def __init__(self, things: Iterable[Thing]) -> None:
+        self._things = {_key(name): thing for thing in things for name in thing.names}
+        # "The key" is the brass key, so long as there is no other.
+        heads = {(key[-2:] if is_han(key[0]) else key[-1:], t) for key, t in self._things.items() if key}
+        shared = Counter(head for head, _ in heads)
+        for head, thing in heads:
+            if shared[head] == 1 and head[0].isalpha() and head[0] not in _NOT_A_NAME:
+                self._things.setdefault(head, thing)
+
+    def mentions(self, sentence: str, words: list[Word]) -> Iterator[_Mention]:
+        units = list(_units(sentence, words))
+        keys, at = [unit for unit, _ in units], 0
+        while at < len(units):
+            sizes = range(min(_LONGEST_NAME, len(units) - at), 0, -1)
+            size = next((n for n in sizes if tuple(keys[at : at + n]) in self._things), 0)
+            if size:
+                start, end = units[at][1], units[at + size - 1][1] + 1
+                before, after = words[max(0, start - _REACH) : start], words[end : end + _REACH_AFTER]
+                yield _Mention(self._things[tuple(keys[at : at + size])], before, after)
+            at += size or 1
+
+
 class Scene:
     def __init__(self, facts: Iterable[Fact]) -> None:
         self._facts = {(fact.subject, fact.relation, fact.value): fact for fact in facts}
         things = dict.fromkeys(thing for subject, _, value in self._facts for thing in (subject, value))
+        self._names = _Names(things)
         self._player = next((thing for thing in things if YOU.name in thing.names), None)
         self._actors = {subject for subject, _, _ in self._facts}
         self._here = next((f.value for f in self._facts.values() if _places(f, self._player)), None)
         self._last_named: Thing | None = None
-        self._names = {_key(name): thing for thing in things for name in thing.names}
-        # "The key" is the brass key, so long as there is no other.
-        heads = {(key[-2:] if is_han(key[0]) else key[-1:], t) for key, t in self._names.items() if key}
-        shared = Counter(head for head, _ in heads)
-        for head, thing in heads:
-            if shared[head] == 1 and head[0].isalpha() and head[0] not in _NOT_A_NAME:
-                self._names.setdefault(head, thing)
 
     def read(self, sentence: str, clause: Clause) -> list[Sighting]:
         if not self._facts or clause.asked:
             return []
-        words, mentions = clause.words, list(self._mentions(sentence, clause.words))
-        found, is_news = [], (verb := story_verb(words)) is not None and not is_past(verb)
+        words, mentions = clause.words, list(self._names.mentions(sentence, clause.words))
+        found = [self._leaving(sentence, words)]
+        if mentions and not _is_unreal(sentence, words):
+            found += self._of_each(sentence, words, mentions)
+        self._last_named = next(iter(self._others(mentions)), self._last_named)
+        return list(filter(None, found))
+
+    def _leaving(self, sentence: str, words: list[Word]) -> Sighting | None:
+        """What "You leave the room" says, though it names no place."""
         staying = self._here and self._fact(self._player, "in", self._here)
         if staying and _LEAVES.match(" ".join(word.text for word in words)):
-            found.append(Sighting(sentence, staying, said=False, deed="go"))
-        is_unreal = _is_unreal(sentence, words) if mentions else False
-        for index, mention in enumerate([] if is_unreal else mentions):
-            start = max(0, mention.start - _REACH)
-            before, after = words[start : mention.start], words[mention.end : mention.end + 6]
-            hedges = [w.text for w in words[:3] + before if role(w) in HEDGES or w.stem in _IN_THE_MIND]
-            if hedges and not (set(hedges) == {"let"} and role(words[0]) == "you"):  # no "let me" or "let's"
+            return Sighting(sentence, staying, said=False, deed="go")
+        return None
+
+    def _of_each(
+        self, sentence: str, words: list[Word], mentions: list[_Mention]
+    ) -> Iterator[Sighting | None]:
+        is_news = (verb := story_verb(words)) is not None and not is_past(verb)
+        for index, mention in enumerate(mentions):
+            if _is_hedged(words, mention):
                 continue
-            denied = any(role(word) == "not" for word in before)
-            if lies_here(before, after) and (sighting := self._on_the_floor(sentence, mention.thing)):
-                found.append(sighting)
-                continue
-            subjects = self._subjects(words, mentions[max(0, index - 4) : index])
-            for relation, holds, deed in relations_around(before, after):
-                is_about_you = on_person(after) if relation == "has" else surrounds_you(before, after)
-                owners = [self._player] if is_about_you and not subjects else subjects
-                fact = next(filter(None, (self._fact(o, relation, mention.thing) for o in owners)), None)
-                if fact and not (denied and deed):
-                    found.append(Sighting(sentence, fact, holds and not denied, deed, is_news))
-                    break
-        self._last_named = next(iter(self._others(mentions)), self._last_named)
-        return found
+            if lies_here(mention.before, mention.after) and (lying := self._on_the_floor(sentence, mention)):
+                yield lying
+            else:
+                subjects = self._subjects(words, mentions[max(0, index - _SUBJECTS_IN_REACH) : index])
+                yield self._related(sentence, mention, subjects, is_news=is_news)
+
+    def _related(
+        self, sentence: str, mention: _Mention, subjects: list[Thing | None], *, is_news: bool
+    ) -> Sighting | None:
+        """The first relation that the words around a name state, and that a fact is about."""
+        before, after = mention.before, mention.after
+        denied = any(role(word) == "not" for word in before)
+        for relation, holds, deed in relations_around(before, after):
+            is_about_you = on_person(after) if relation == "has" else surrounds_you(before, after)
+            owners = [self._player] if is_about_you and not subjects else subjects
+            fact = next(filter(None, (self._fact(owner, relation, mention.thing) for owner in owners)), None)
+            if fact and not (denied and deed):
+                return Sighting(sentence, fact, holds and not denied, deed, is_news)
+        return None
 
     def _others(self, mentions: list[_Mention]) -> list[Thing]:
         """Those that facts are about, apart from the player, the latest first."""
         return [m.thing for m in reversed(mentions) if m.thing in self._actors and m.thing != self._player]
 
-    def _on_the_floor(self, sentence: str, thing: Thing) -> Sighting | None:
+    def _on_the_floor(self, sentence: str, mention: _Mention) -> Sighting | None:
         """What "The key lies here" says: that it is in this place, and that the player has not got it."""
-        if (held := self._fact(self._player, "has", thing)) and held.true:
+        if (held := self._fact(self._player, "has", mention.thing)) and held.true:
             return Sighting(sentence, held, said=False)
-        placed = self._here and self._fact(thing, "in", self._here)
+        placed = self._here and self._fact(mention.thing, "in", self._here)
         return Sighting(sentence, placed, said=True) if placed else None
 
     def _fact(self, subject: Thing | None, relation: Relation, value: Thing) -> Fact | None:
@@ -160,17 +194,11 @@ class Scene:
         carried = any(word.stem in of_the_player for word in words[:3])
         return [*named, self._player] if is_player or carried else [*named]
 
-    def _mentions(self, sentence: str, words: list[Word]) -> Iterator[_Mention]:
-        units = list(_units(sentence, words))
-        keys, at = [unit for unit, _ in units], 0
-        while at < len(units):
-            sizes = range(min(_LONGEST_NAME, len(units) - at), 0, -1)
-            size = next((n for n in sizes if tuple(keys[at : at + n]) in self._names), 0)
-            if size:
-                yield _Mention(
-                    self._names[tuple(keys[at : at + size])], units[at][1], units[at + size - 1][1] + 1
-                )
-            at += size or 1
+
+def _is_hedged(words: list[Word], mention: _Mention) -> bool:
+    hedges = {w.text for w in words[:3] + mention.before if role(w) in HEDGES or w.stem in _IN_THE_MIND}
+    lets_go = hedges == {"let"} and role(words[0]) == "you"  # unlike "let me" or "let's"
+    return bool(hedges) and not lets_go
 
 
 def _is_unreal(sentence: str, words: list[Word]) -> bool:
