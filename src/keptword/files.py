@@ -33,14 +33,31 @@ def read_text(
             data = file.read(limit + 1)
     except FileNotFoundError:
         raise InputError("no such file", file=path) from None
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}", file=path) from None
-    if len(data) > limit:
-        raise InputError(f"is larger than the limit of {limit / MEGABYTE:g} MB", file=path)
+    except (OSError, ValueError) as error:  # a name with a NUL in it is a ValueError
+        raise InputError(f"cannot be read: {getattr(error, 'strerror', error)}", file=path) from None
+    return text_of(data, path, limit, mend)
+
+
+def text_of(data: bytes, name: str | PathLike[str], limit: int, mend: Callable[[bytes], bytes]) -> str:
+    """As `read_text`, for bytes that came another way. Messages call them `name`."""
+    _check_size(data, name, limit)
     text = decode(mend(data))
     if text is None or "\0" in text:
-        raise InputError("is not text. Save it as UTF-8.", file=path)
+        raise InputError("is not text. Save it as UTF-8.", file=name)
+    return tidy_text(text, name, limit)
+
+
+def tidy_text(text: str, name: str | PathLike[str], limit: int) -> str:
+    """As `read_text`, for text that was pasted or uploaded."""
+    if not isinstance(text, str):
+        raise InputError(f"must be text, not {type(text).__name__}", file=name)
+    _check_size(text, name, limit)
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _check_size(contents: bytes | str, name: str | PathLike[str], limit: int) -> None:
+    if len(contents) > limit:
+        raise InputError(f"is larger than the limit of {limit / MEGABYTE:g} MB", file=name)
 
 
 def decode(data: bytes) -> str | None:

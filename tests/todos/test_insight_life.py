@@ -3,6 +3,7 @@
 import pytest
 from sqlalchemy import Engine, event
 
+from keptword.errors import InputError
 from tests.todos.life import Life, draft, titles
 
 
@@ -84,3 +85,33 @@ def test_a_large_import_does_not_cost_a_query_for_each_insight(life, todos, stat
     life.clock.advance(days=20)
     assert len(todos.insights.all("archived")) == 600
     assert len(statements) < 300
+
+
+def test_only_its_own_person_learns_that_an_insight_was_compiled(life, todos):
+    insight, _ = life.compiled("I sleep badly", "Walk")
+    assert [todos.for_user(user).is_insight_compiled(insight.id) for user in ("ana", "bo")] == [True, False]
+
+
+def test_one_value_will_do_for_a_list_and_a_record_for_its_id(todos):
+    insight = todos.insights.add("I sleep badly", areas="health")
+    assert todos.get_pending_insights_for_compile(focus_areas="health") == [insight]
+    assert todos.insights.archive(insight).compile_status == "archived"
+    assert todos.set_profile(excluded_contexts="phone").constraints.excluded_contexts == ("phone",)
+    for title in ("Walk", "Jog", "Swim"):
+        todos.skip(todos.add(title, context="outdoor"))
+    assert todos.dismiss(*todos.patterns()).dismissed_at
+
+
+def test_a_value_that_cannot_be_used_is_refused_and_never_read_as_nothing(life, todos):
+    for misuse, message in [
+        (lambda: todos.insights.all("nwe"), '"nwe" is no status. Choose from: new,'),
+        (lambda: todos.events(last=-1), "last must be a whole number"),
+        (lambda: life.bot.scripts.sessions(limit=-1), "limit must be a whole number"),
+        (lambda: todos.stats(weeks="3"), "weeks must be from 1"),
+        (lambda: todos.get_pending_insights_for_compile(max_age_days=10**12), "max_age_days must be"),
+        (lambda: todos.item("\ud800"), "Nothing on your list"),
+        (lambda: todos.insights.import_text(b"bytes"), "must be text, not bytes"),
+        (lambda: todos.insights.import_file("a\0b"), "cannot be read"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            misuse()

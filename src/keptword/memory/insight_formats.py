@@ -3,13 +3,13 @@
 import csv
 import functools
 import io
-import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from keptword.claims.logs.documents import read_documents
 from keptword.errors import InputError
 from keptword.memory.insight_notes import split_notes
 
@@ -38,7 +38,6 @@ _OTHER_SUFFIXES = (".yaml", ".yml", ".toml", ".xml", ".html", ".htm", ".rtf", ".
 _DELIMITERS = ",;\t|"
 _LINES_ABOVE_HEADER = 20
 _LONGEST_CELL = 2**31 - 1
-_SPACE = re.compile(r"\s*")
 _OPENS_AS_JSON = re.compile(r'\s*(?:\{\s*"|\[\s*[{"]|\[\s*\]\s*\Z)')
 
 
@@ -98,7 +97,7 @@ def _plain(name: str) -> str:
 def _json(text: str) -> Iterator[RawRecord]:
     """One array, one object, or either of them on each line."""
     number = 0
-    for whole, line in _json_values(text):
+    for line, whole in read_documents(text):
         value = _unwrapped(whole)
         for record in value if isinstance(value, list) else [value]:
             number += 1
@@ -117,23 +116,6 @@ def _unwrapped(value: Any) -> Any:
         return value["insights"]
     lists = [one for one in value.values() if isinstance(one, list) and one and isinstance(one[0], dict)]
     return lists[0] if len(lists) == 1 and "text" not in _known(value) else value
-
-
-def _json_values(text: str) -> Iterator[tuple[Any, int]]:
-    decoder, line, start, end = json.JSONDecoder(), 1, 0, 0
-    while (space := _SPACE.match(text, end)) and space.end() < len(text):
-        line, start = line + text.count("\n", start, space.end()), space.end()
-        try:
-            value, end = decoder.raw_decode(text, start)
-        except json.JSONDecodeError as error:
-            raise InputError(
-                f"this is not valid JSON: {error.msg}", line=error.lineno, column=error.colno
-            ) from None
-        except (RecursionError, ValueError):
-            raise InputError(
-                "this JSON is nested too deeply, or holds a number too long", line=line
-            ) from None
-        yield value, line
 
 
 def _csv(text: str) -> Iterator[RawRecord]:

@@ -137,10 +137,6 @@ def list_insights(
     return _select(connection, user, *conditions, *([insights.c.created_at >= since] if since else []))
 
 
-def was_compiled(connection: Connection, insight_id: str) -> bool:
-    return connection.scalar(select(insights.c.compiled_at).where(insights.c.id == insight_id)) is not None
-
-
 def move_insights(
     connection: Connection,
     user: str,

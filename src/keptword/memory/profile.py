@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, computed_field
 from sqlalchemy import Connection, bindparam, select
 
 from keptword.claims.languages import language_code
-from keptword.memory.days import Calendar, DayStart
+from keptword.memory.days import Calendar, DayStart, known_zone
 from keptword.memory.patterns import AvoidanceInsight
 from keptword.memory.vocabulary import Areas, ItemContext, Moment, Record, Text, Texts
 from keptword.store.database import insert_if_absent
@@ -19,13 +19,6 @@ from keptword.store.todo_tables import event_uses, profile_updates, profiles
 _LOAD = select(profiles.c.document).where(profiles.c.user_id == bindparam("user"))
 _LOCK = _LOAD.with_for_update()
 _is_queued = (event_uses.c.user_id == bindparam("user")) & event_uses.c.update_id.is_(None)
-
-
-def _known_zone(name: str) -> str:
-    try:
-        return str(ZoneInfo(name))
-    except (KeyError, ValueError, OSError):
-        raise ValueError(f'"{name}" is no time zone. Write it like Europe/Madrid.') from None
 
 
 class Constraints(Record):
@@ -76,7 +69,7 @@ class Profile(Record):
     goals: Texts = ()
     focus_areas: Areas = ()
     constraints: Constraints = Field(default_factory=Constraints)
-    timezone: Annotated[Text, AfterValidator(_known_zone)] | None = None
+    timezone: Annotated[Text, AfterValidator(known_zone)] | None = None
     """This and the next two are None where the settings decide."""
     day_start: DayStart | None = None
     language: Annotated[Text, AfterValidator(language_code)] | None = None

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
+from keptword.files import MEGABYTE
 from keptword.memory.days import DayStart
 from keptword.models.profiles import Table
 
@@ -48,3 +49,7 @@ class TodoSettings(Table):
     max_items_per_project: PositiveInt = 5
     import_megabytes: PositiveFloat = 100
     avoidance: AvoidanceSettings = Field(default_factory=AvoidanceSettings)
+
+    @property
+    def import_bytes(self) -> int:
+        return int(self.import_megabytes * MEGABYTE)

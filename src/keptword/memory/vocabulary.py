@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, BeforeValidator, ConfigDict, ValidationError
 
@@ -56,9 +56,21 @@ def checked(model: type[M], **fields: Any) -> M:
         raise InputError(describe_problems(error)) from None
 
 
+def check_choice(value: object, choices: object, kind: str) -> None:
+    """`choices` is a Literal."""
+    if value not in get_args(choices):
+        raise InputError(f'"{value}" is no {kind}. Choose from: {", ".join(get_args(choices))}')
+
+
+def check_count(value: object, name: str, most: int = 10**9) -> None:
+    if not (isinstance(value, int) and 0 <= value <= most):
+        raise InputError(f"{name} must be a whole number from 0 to {most:,}, not {value!r}")
+
+
 def area_names(names: Iterable[str]) -> tuple[str, ...]:
     """One name may list several, as in "sleep, work"."""
-    parts = (part for name in names for part in LIST_SEPARATOR.split(name))
+    listed = [names] if isinstance(names, str) else names
+    parts = (part for name in listed for part in LIST_SEPARATOR.split(name))
     areas = tuple(dict.fromkeys(filter(None, map(text_key, parts))))
     if any(len(area) > _LONGEST_AREA for area in areas):
         raise InputError(f"the name of an area has at most {_LONGEST_AREA} characters")
@@ -75,6 +87,7 @@ _ONE_OR_MANY = BeforeValidator(lambda value: [value] if isinstance(value, str) e
 
 Text = Annotated[str, BeforeValidator(lambda v: storable(v).strip() if isinstance(v, str) else v)]
 Strings = Annotated[Sequence[str], _ONE_OR_MANY]
+Contexts = Annotated[Sequence[ItemContext], _ONE_OR_MANY]
 Texts = Annotated[tuple[Text, ...], _ONE_OR_MANY]
 Areas = Annotated[Texts, AfterValidator(area_names)]
 """Areas of life, such as "health", in any words. They are kept in lower case."""

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from datetime import date
 from os import PathLike, fspath
-from typing import get_args
 
-from keptword.errors import InputError
-from keptword.files import MEGABYTE, read_text
+from keptword.files import read_text, tidy_text
+from keptword.jsonable import storable
 from keptword.memory.insight_files import read_insights
 from keptword.memory.insight_formats import Format
 from keptword.memory.insights import CompileStatus, Horizon, Insight, is_stale, list_insights
-from keptword.memory.vocabulary import Record, SourceKind, checked
+from keptword.memory.vocabulary import Record, SourceKind, check_choice, checked
 from keptword.threads import wait_for
 from keptword.todos import memory_actions
 from keptword.todos.agenda import Agenda
@@ -54,9 +53,9 @@ class Insights:
         )
         return Insight(**added)
 
-    def archive(self, insight_id: str) -> Insight:
+    def archive(self, insight: Insight | str) -> Insight:
         """It yields nothing more. The items that it has yielded stay."""
-        return Insight(**self._agenda.change(memory_actions.archive_insight, insight_id=insight_id))
+        return Insight(**self._agenda.change(memory_actions.archive_insight, insight_id=id_of(insight)))
 
     def import_file(
         self,
@@ -71,7 +70,7 @@ class Insights:
         Raises:
             InputError: A record cannot be used. It is named, and nothing is stored.
         """
-        text = read_text(path, limit=int(self._agenda.wiring.settings.todos.import_megabytes * MEGABYTE))
+        text = read_text(path, limit=self._agenda.wiring.settings.todos.import_bytes)
         return self.import_text(text, name=fspath(path), format=format, source=source, areas=areas)
 
     def import_text(
@@ -85,16 +84,12 @@ class Insights:
     ) -> ImportReport:
         """As `import_file`, for text that was pasted or uploaded. Messages call it `name`."""
         clerk, person = self._agenda.clerk, self._agenda.person()
-        if len(text) > person.settings.import_megabytes * MEGABYTE:
-            raise InputError(
-                f"is larger than the limit of {person.settings.import_megabytes:g} MB", file=name
-            )
-        if format not in (None, *get_args(Format)):
-            raise InputError(f'"{format}" is no format. Choose from: {", ".join(get_args(Format))}')
+        text = tidy_text(text, name, person.settings.import_bytes)
+        if format is not None:
+            check_choice(format, Format, "format")
         defaults = {"user_id": person.id, "created_at": person.now, "source": source, "areas": areas}
         checked(Insight, text="any", **defaults)  # or the first row would be blamed for a bad default
-        lines = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-        records = read_insights(lines, name, format, defaults, person.calendar)
+        records = read_insights(text, name, format, defaults, person.calendar)
         action = clerk.action_of(memory_actions.import_insights, records)
         output = wait_for(lambda: clerk.perform(person.id, person.language, action, {"file": name}))
         ids = set(output["added"])
@@ -105,6 +100,12 @@ class Insights:
 
     def all(self, *statuses: CompileStatus) -> list[Insight]:
         """Oldest first. With no status, every one."""
+        for status in statuses:
+            check_choice(status, CompileStatus, "status")
         person = self._agenda.refresh()
         with self._agenda.wiring.store.read() as connection:
             return list_insights(connection, person.id, *statuses)
+
+
+def id_of(insight: Insight | str) -> str:
+    return insight.id if isinstance(insight, Insight) else storable(str(insight))

@@ -7,12 +7,13 @@ from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from keptword.errors import InputError
-from keptword.files import MEGABYTE, read_text
+from keptword.files import read_text
+from keptword.jsonable import storable
 from keptword.memory.events import Event, list_events
-from keptword.memory.insights import Insight, was_compiled
+from keptword.memory.insights import Insight, find_insight
 from keptword.memory.patterns import AvoidanceInsight
 from keptword.memory.profile import Pause, Profile
-from keptword.memory.vocabulary import Effort, ItemContext
+from keptword.memory.vocabulary import Effort, ItemContext, check_choice, check_count
 from keptword.store.leases import hold
 from keptword.threads import wait_for
 from keptword.todos import item_actions, item_store, memory_actions, project_store
@@ -23,7 +24,7 @@ from keptword.todos.clerk import MODEL_TIMEOUT, Clerk
 from keptword.todos.compiler.aggregator import ContextAggregator
 from keptword.todos.compiler.contract import ActionCompileResult
 from keptword.todos.files.report import TodoImport
-from keptword.todos.insight_library import Insights
+from keptword.todos.insight_library import Insights, id_of
 from keptword.todos.playbook import Playbook, write_playbook
 from keptword.todos.records import ActionItem, ActionProject, BlockingReason, TimeScope
 from keptword.todos.trace import Trace, trace_of
@@ -36,7 +37,8 @@ if TYPE_CHECKING:
 ItemRef = ActionItem | str | int
 """An item, its id, its number today, or words from its title."""
 
-_MOST_WEEKS = 520
+Which = Literal["open", "week", "expired", "all"]
+_MOST_WEEKS, _MOST_DAYS = 520, 36_500
 
 
 class ProjectProgress(ActionProject):
@@ -76,13 +78,12 @@ class Todos:
         """The first look of a day settles which items are in it, and their numbers."""
         return self._agenda.today(self._agenda.catch_up())
 
-    def items(self, which: Literal["open", "week", "expired", "all"] = "open") -> list[ActionItem]:
+    def items(self, which: Which = "open") -> list[ActionItem]:
         """Open items come in the order of Today, and the others oldest first."""
+        check_choice(which, Which, "list")
         person = self._agenda.catch_up()
         if which in ("open", "week"):
             return self._agenda.open_items(person, this_week=which == "week")
-        if which not in ("expired", "all"):
-            raise InputError(f'"{which}" is no list. Choose from: open, week, expired, all')
         with self._wiring.store.read() as connection:
             return item_store.all_items(connection, person.id, "expired" if which == "expired" else None)
 
@@ -190,7 +191,7 @@ class Todos:
         """
         from keptword.todos.files.reading import with_characters_rejoined
 
-        limit = int(self._wiring.settings.todos.import_megabytes * MEGABYTE)
+        limit = self._wiring.settings.todos.import_bytes
         text = read_text(path, limit=limit, mend=with_characters_rejoined)
         return self.import_text(text, name=fspath(path), format=format, skip_bad=skip_bad)
 
@@ -253,9 +254,10 @@ class Todos:
         return ActionCompileResult(**wait_for(perform))
 
     def is_insight_compiled(self, insight_id: str) -> bool:
-        """True once it has been compiled, archived or not."""
+        """True once it has been compiled, archived or not. Another person's insight is unknown here."""
         with self._wiring.store.read() as connection:
-            return was_compiled(connection, insight_id)
+            insight = find_insight(connection, self._agenda.user, id_of(insight_id))
+        return insight is not None and insight.compiled_at is not None
 
     def get_pending_insights_for_compile(
         self,
@@ -264,6 +266,7 @@ class Todos:
         focus_areas: Sequence[str] | None = None,
     ) -> list[Insight]:
         """What a compile would read. `max_age_days` is by default the setting, which is 7."""
+        check_count(max_age_days or 0, "max_age_days", _MOST_DAYS)
         user = self._agenda.user if user_id is None else self._wiring.person(user_id)
         return ContextAggregator(self._wiring).get_pending_insights_for_compile(
             user, max_age_days, focus_areas
@@ -273,14 +276,15 @@ class Todos:
         """What the person avoids, the surest first."""
         return list(self.profile().behavior_patterns)
 
-    def dismiss(self, pattern: str) -> AvoidanceInsight:
-        """By its name or its `insight_id`. It comes back only on evidence that is all newer."""
+    def dismiss(self, pattern: AvoidanceInsight | str) -> AvoidanceInsight:
+        """A pattern, its name or its `insight_id`. It comes back only on evidence that is all newer."""
+        name = pattern.pattern if isinstance(pattern, AvoidanceInsight) else pattern
         self._agenda.refresh()
-        return AvoidanceInsight(**self._agenda.change(memory_actions.dismiss_pattern, pattern=pattern))
+        return AvoidanceInsight(**self._agenda.change(memory_actions.dismiss_pattern, pattern=name))
 
     def stats(self, *, weeks: int = 8) -> Stats:
         """Over this week and those before it."""
-        if not 0 < weeks <= _MOST_WEEKS:
+        if not (isinstance(weeks, int) and 0 < weeks <= _MOST_WEEKS):
             raise InputError(f"weeks must be from 1 to {_MOST_WEEKS}")
         return FeedbackAnalyzer(self._wiring).stats(self._agenda.catch_up().id, weeks)
 
@@ -348,6 +352,7 @@ class Todos:
 
     def events(self, *, last: int | None = None) -> list[Event]:
         """Oldest first."""
+        check_count(last or 0, "last")
         user = self._agenda.catch_up().id
         with self._wiring.store.read() as connection:
             return list_events(connection, user, last=last)
@@ -357,7 +362,7 @@ class Todos:
         self._agenda.refresh()
 
     def _find(self, item: ItemRef, *, closed_first: bool = False) -> ActionItem:
-        wanted = item.id if isinstance(item, ActionItem) else str(item)
+        wanted = item.id if isinstance(item, ActionItem) else storable(str(item))
         return self._agenda.find(self._agenda.catch_up(), wanted, closed_first=closed_first)
 
 

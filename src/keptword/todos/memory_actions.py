@@ -13,7 +13,7 @@ from keptword.memory.insight_files import ImportedInsight
 from keptword.memory.insights import Horizon, Insight
 from keptword.memory.patterns import AvoidanceInsight, known_patterns, live_patterns, save_pattern
 from keptword.memory.profile import Pause, Profile, load_profile, lock_person, save_profile
-from keptword.memory.vocabulary import ItemContext, SourceKind, Strings, checked, one_line
+from keptword.memory.vocabulary import Contexts, SourceKind, Strings, checked, one_line
 from keptword.store import mornings
 from keptword.todos.consequences import archive_insights
 from keptword.todos.item_actions import DaysAhead, day_ahead, person_of
@@ -150,7 +150,7 @@ def set_profile(
     goals: Strings | None = None,
     focus_areas: Strings | None = None,
     minutes_per_day: int | None = None,
-    excluded_contexts: Sequence[ItemContext] | None = None,
+    excluded_contexts: Contexts | None = None,
     timezone: str | None = None,
     day_start: str | None = None,
     language: str | None = None,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from keptword.memory.insights import CompileStatus, find_insight, move_insights, was_compiled
+from keptword.memory.insights import CompileStatus, find_insight, move_insights
 from keptword.memory.profile import lock_person
 from keptword.memory.vocabulary import text_key
 from keptword.store.database import Write
@@ -20,11 +20,6 @@ from keptword.wiring import Wiring
 class ActionCompilerService:
     def __init__(self, wiring: Wiring, drafter: Drafter) -> None:
         self._wiring, self._drafter = wiring, drafter
-
-    def is_insight_compiled(self, insight_id: str) -> bool:
-        """True once it has been compiled, whatever has become of it since."""
-        with self._wiring.store.read() as connection:
-            return was_compiled(connection, insight_id)
 
     async def compile(
         self,
