@@ -17,7 +17,7 @@ from keptword.models.provider import OnText, Reply, Request
 __all__ = ["FakeClock", "Request", "ScriptedModel", "assert_truthful"]
 
 Said = str | Mapping[str, Any] | Exception
-Script = Iterable[Said] | Callable[[Request], Any]
+Script = Said | Iterable[Said] | Callable[[Request], Any]
 
 
 class ScriptedModel:
@@ -32,7 +32,7 @@ class ScriptedModel:
         self._scripts = {
             name: script
             if callable(script)
-            else iter([script] if isinstance(script, str | Mapping) else script)
+            else iter([script] if isinstance(script, str | Mapping | Exception) else script)
             for name, script in scripts.items()
         }
         self._lock = threading.Lock()
@@ -56,7 +56,9 @@ class ScriptedModel:
             raise
         except Exception as error:
             raise ModelError(f"the scripted model failed: {error!r}") from error
-        reply.text = said if isinstance(said, str) else json.dumps(said, ensure_ascii=False)
+        reply.text = (
+            said if isinstance(said, str) else json.dumps(said, ensure_ascii=False, default=to_jsonable)
+        )
         for word in re.findall(r"\s*\S+|\s+", reply.text) if on_text else ():
             on_text(word)  # type: ignore[misc]
 
