@@ -1,4 +1,5 @@
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -113,3 +114,57 @@ def test_lint_tells_scripts_from_worlds_and_fails_only_on_an_error(cli):
     found = [(one["file"], one["line"], one["severity"]) for one in json.loads(ran.out)]
     assert (ran.status, found) == (1, [("script.yaml", 1, "warning"), ("script.yaml", 2, "error")])
     assert cli("lint", write("- say: '{a}'"), "--var", "a=1", "--json").out == "[]\n"
+
+
+@pytest.fixture
+def noisy_app(monkeypatch):
+    monkeypatch.delitem(sys.modules, "noisy", raising=False)
+    code = """
+        print("loading")
+        def book(room: str) -> None:
+            print("booking")
+        actions = [book]
+    """
+    write(code, "noisy.py")
+    write("[{ai_ask: Room?, target_variable: room}, {do: book}]")
+    write("{script: script.yaml, tests: [{answers: ['7']}]}", "tests.yaml")
+    return "--app", "noisy:actions"
+
+
+@pytest.mark.parametrize("command", ["run script.yaml", "test tests.yaml", "lint script.yaml"])
+def test_what_an_app_prints_stays_out_of_the_json(cli, noisy_app, command):
+    ran = cli(*command.split(), *noisy_app, "--json", stdin="7\n")
+    assert (ran.status, len(lines(ran)) > 0, "loading" in ran.err) == (0, True, True)
+
+
+def test_resumed_without_its_app_a_session_waits_at_what_it_was_to_do(cli, noisy_app):
+    assert (
+        "run --session s --app noisy:actions" in cli("run", "script.yaml", "--session", "s", *noisy_app).err
+    )
+    held = cli("run", "--session", "s", stdin="7\n")
+    assert (held.status, 'script.yaml:1: there is no action "book"' in held.err) == (1, True)
+    resumed = cli("run", "--session", "s", "--var", "room=8", *noisy_app)
+    assert (resumed.out.count("booking"), "--var, --globals and --from are not used" in resumed.err) == (
+        1,
+        True,
+    )
+    assert [one["metadata"]["args"] for one in lines(cli("ledger", "--action", "book", "--json"))[0]] == [
+        {"room": "7"}
+    ]
+
+
+def test_lint_names_an_action_a_script_or_a_file_that_is_not_there(cli, noisy_app):
+    assert 'no action "bok" to do. Did you mean "book"?' in cli("lint", write("- do: bok"), *noisy_app).out
+    assert cli("lint", "script.yaml").status == 0
+    lost = write("tests: [{answers: []}]\nscript: lost.yaml", "tests.yaml")
+    assert cli("lint", lost).out == "tests.yaml:2:9: error: there is no script lost.yaml\n"
+    assert 'Did you mean "check-in"?' in cli("lint", "check-inn").err
+
+
+def test_the_review_knows_of_items_that_have_expired_since_anyone_looked(cli, monkeypatch):
+    monkeypatch.setenv("KEPTWORD_NOW", "2027-01-04T09:00")
+    for title in ("Walk", "Jog", "Swim"):
+        cli("todo", "add", title, "--context", "outdoor")
+    cli("run", "weekly-review", "--session", "s")
+    monkeypatch.setenv("KEPTWORD_NOW", "2027-01-14T09:00")
+    assert "3 outdoor tasks" in cli("run", "--session", "s", stdin="Work\n").out

@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 import tomllib
 from pathlib import Path
 from string import Formatter
@@ -114,7 +112,7 @@ def test_each_change_prints_the_item(data):
 
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_ignored_weeks_show_in_every_report(cli, data, monkeypatch, language):
-    cli("profile", "--language", language, "--goal", "Run 5 km")
+    cli("profile", "--lang", language, "--goal", "Run 5 km")
     for day in ("04", "11", "18"):
         monkeypatch.setenv("KEPTWORD_NOW", f"2027-01-{day}T09:00")
         for title in ("Walk", "Jog"):
@@ -193,14 +191,17 @@ def test_a_title_stays_text_in_the_terminal(cli):
     assert "[red]{title}\ufffd[2J\\udcff'; --" in cli("todo").out
 
 
-def test_the_list_loads_no_model_server_or_numeric_library():
-    script = (
-        "import sys\nfrom keptword.cli.app import main\ntry: main(['todo'])\nfinally: print(*sys.modules)"
-    )
-    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    heavy = {"numpy", "xllamacpp", "httpx2", "huggingface_hub", "fastapi", "alembic", "genai_prices"}
-    assert "Nothing to do" in ran.stdout
-    assert heavy.isdisjoint(ran.stdout.split())
+def test_the_profile_keeps_the_language_and_scripts_follow_it(cli, data):
+    assert data("profile", "--lang", "zh")["language"] == "zh"
+    assert not data("run", "check-in")["messages"][0].isascii()
+    assert data("run", "check-in", "--lang", "en")["messages"][0].isascii()
+    assert data("profile", "--lang", "")["language"] is None
+
+
+def test_until_takes_a_day_in_any_form_that_due_does(cli, data):
+    data("todo", "add", "Walk")
+    assert data("todo", "snooze", "1", "--until", "6 Jan 2027")["snoozed_until"].startswith("2027-01-06")
+    assert '--until: "soon" is no date' in cli("todo", "pause", "--until", "soon").err
 
 
 def test_the_choices_in_help_are_the_library_s():

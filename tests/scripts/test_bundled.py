@@ -4,9 +4,11 @@ import pytest
 
 from keptword import Assistant
 from keptword.assistant import desk_of
+from keptword.errors import InputError
 from keptword.memory.events import list_events
 from keptword.memory.insights import list_insights
-from keptword.memory.patterns import AvoidanceInsight, save_pattern
+from keptword.testing import FakeClock
+from tests.scripts.playing import write
 
 BOTH = pytest.mark.parametrize("language", ["en", "zh"])
 EACH = pytest.mark.parametrize("name", ["check-in", "weekly-review"])
@@ -56,22 +58,9 @@ def test_with_nothing_told_nothing_is_saved_or_said_to_be(name, answers):
 @BOTH
 def test_the_review_asks_about_the_patterns_that_were_found(language):
     bot = Assistant("none", language=language)
-    pattern = AvoidanceInsight(
-        insight_id="ins_1",
-        user_id="ana",
-        pattern="outdoor",
-        dimension="context",
-        streak_only=False,
-        confidence=0.9,
-        affected_contexts=("outdoor",),
-        sample_period_weeks=3,
-        sample_count=8,
-        completion_rate=0.125,
-        evidence_item_ids=(),
-        detected_at=datetime(2027, 1, 4, tzinfo=UTC),
-    )
-    with desk_of(bot).wiring.store.write() as connection:
-        save_pattern(connection, pattern, language)
+    for title in ("Walk", "Jog", "Swim"):
+        bot.todos.skip(bot.todos.add(title, context="outdoor"))
+    (pattern,) = bot.todos.patterns()
     asked = play(bot, "weekly-review", "Work")
     assert pattern.describe(language) in asked.messages[0]
     bot.scripts.answer(asked, "the rain")
@@ -117,3 +106,25 @@ def test_the_same_words_are_remembered_again_on_the_persons_next_day(monkeypatch
     times.pop(0)
     play(bot, "check-in", "I sleep badly", "", "")
     assert len(remembered(bot)) == 2
+
+
+def test_the_persons_own_language_and_zone_beat_the_settings():
+    bot = Assistant("none", language="en", clock=FakeClock("2027-01-04T20:00"))
+    bot.todos.for_user("bo").set_profile(language="zh", timezone="Asia/Tokyo")
+    assert [bot.scripts.start("check-in", user=user).script.language for user in ("ana", "bo")] == [
+        "en",
+        "zh",
+    ]
+    script = write("""
+        - {ai_ask: When?, output: [{get: day, type: date}], condition: '{{time}} >= 2027-01-05'}
+        - say: '{{day}}, at {{time}}'
+    """)
+    ended = bot.scripts.answer(bot.scripts.start(script, user="bo"), "tomorrow")
+    assert ended.messages == ["2027-01-06, at 2027-01-05 05:00"]
+
+
+def test_a_language_is_named_as_in_the_settings():
+    scripts = Assistant("none").scripts
+    assert scripts.load("check-in", language="zh-CN").language == "zh"
+    with pytest.raises(InputError, match="Choose from: en, zh"):
+        scripts.load("check-in", language="fr")

@@ -87,3 +87,9 @@ def test_a_world_reads_the_same_however_it_was_saved(encoding):
     assert Assistant("none", actions=load_world("w.yaml")).ask("/look").reply == (
         "You are in the 大厅. 面粉飘着。 Exits: no, 007, 1.10."
     )
+
+
+def test_the_library_holds_a_world_to_the_limits_in_the_settings():
+    Path("keptword.toml").write_text("limits.file_depth = 2")
+    with pytest.raises(KeptwordError, match="more than 2 levels"):
+        load_world("mill")

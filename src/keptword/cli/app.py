@@ -1,9 +1,12 @@
 """The `keptword` command: its subcommands, and how any of them ends."""
 
+import functools
+import inspect
 import io
 import logging
 import os
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -49,6 +52,18 @@ person_data.register(app)
 app.command()(doctor.doctor)
 
 
+def _list_in_full(group: typer.Typer) -> None:
+    """A list of commands would cut each summary at the edge of the terminal, unless it is given as such."""
+    for command in group.registered_commands:
+        command.short_help = (inspect.getdoc(command.callback) or "").partition("\n")[0]
+    for inner in group.registered_groups:
+        assert inner.typer_instance is not None
+        _list_in_full(inner.typer_instance)
+
+
+_list_in_full(app)
+
+
 def _show_version(asked: bool) -> None:
     if asked:
         from importlib.metadata import version
@@ -75,13 +90,19 @@ class _Warnings(logging.Handler):
 _WARNINGS = _Warnings(logging.WARNING)
 
 
+@functools.cache
+def _command() -> Callable[..., object]:
+    """Calling `app` would build it anew each time, which takes longer than most commands do."""
+    return typer.main.get_command(app)
+
+
 def main(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a pipe gets UTF-8, whatever the locale
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
     logging.getLogger("keptword").addHandler(_WARNINGS)
     try:
-        app(arguments, prog_name="keptword")
+        _command()(arguments, prog_name="keptword")
     except KeptwordError as error:
         show_error(error)
         sys.exit(BAD_INPUT if isinstance(error, InputError) else FINDING)

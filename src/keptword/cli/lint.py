@@ -1,12 +1,13 @@
 """`keptword lint`."""
 
+import os
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from keptword.cli.options import AsJson
-from keptword.cli.output import FINDING, show, show_json, show_note
+from keptword.cli.output import FINDING, json_alone, show, show_json, show_note
 from keptword.cli.script_commands import AppOption, GlobalsOption, VarOption
 from keptword.errors import InputError, did_you_mean
 
@@ -56,11 +57,15 @@ def lint(
         from keptword.yaml_file import load_yaml
 
         given |= read_globals(load_yaml(globals_file, settings.limits.files), globals_file).keys()
-    if app is not None:  # importing it registers its custom actions
+    actions = None
+    if app is not None:  # importing it also registers its custom steps
         from keptword.cli.apps import open_product
 
-        open_product(None, app, mcp=False, model="none", store=":memory:")
-    found = (finding for path in paths for finding in _findings(path, settings.limits.files, given))
+        with json_alone(as_json):
+            desk = open_product(None, app, mcp=False, model="none", store=":memory:").desk
+        # An MCP server's tools are known only once it runs.
+        actions = None if settings.mcp else desk.repertoire.actions
+    found = (finding for path in paths for finding in _findings(path, settings.limits.files, given, actions))
     findings = list(dict.fromkeys(found))  # a technique may be named, and also be used by a script that is
     errors = sum(finding.severity == "error" for finding in findings)
     if as_json:
@@ -75,14 +80,19 @@ def lint(
 def _find(name: str, settings: "Settings") -> "Path":
     from keptword.scripts.loading.sources import bundled_scripts, find_script
     from keptword.settings import system_language
-    from keptword.world.files import find_world
+    from keptword.world.files import bundled_worlds, find_world
 
-    if name in bundled_scripts() or name.endswith((".yaml", ".yml")):
-        return find_script(name, settings.lang or system_language())
-    return find_world(name)
+    scripts, worlds = bundled_scripts(), bundled_worlds()
+    if name in worlds:
+        return find_world(name)
+    if name not in scripts and not os.path.lexists(name):
+        raise InputError(f"no such file.{did_you_mean(name, [*scripts, *worlds])}", file=name)
+    return find_script(name, settings.lang or system_language())
 
 
-def _findings(path: "Path", limits: "FileLimits", given: Collection[str]) -> "list[Finding]":
+def _findings(
+    path: "Path", limits: "FileLimits", given: Collection[str], actions: Collection[str] | None
+) -> "list[Finding]":
     from keptword.scripts.loading.forms import is_script
     from keptword.scripts.loading.loader import lint_script
     from keptword.scripts.trials import is_suite, read_suite
@@ -99,7 +109,7 @@ def _findings(path: "Path", limits: "FileLimits", given: Collection[str]) -> "li
         if top is None:
             raise InputError("the file is empty", line=1)
         if is_script(top):
-            return lint_script(path, limits, given)
+            return lint_script(path, limits, given, actions)
         nearest = (did_you_mean(key, _TOP_KEYS) for key in (top if isinstance(top, dict) else ()))
         hint = next(filter(None, nearest), ' A script has "session", and a world has "areas".')
         raise InputError(f"this is not a script, and not a world.{hint}", line=1)

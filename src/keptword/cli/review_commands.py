@@ -148,11 +148,10 @@ def profile(
     ] = None,
     timezone: Annotated[str | None, Option(metavar="ZONE", help="Such as Europe/Madrid.")] = None,
     day_start: Annotated[str | None, Option(metavar="HH:MM", help="When your day begins.")] = None,
-    language: Annotated[str | None, Option(metavar="CODE", help="en or zh, from now on.")] = None,
 ) -> None:
     """Show your profile, or set it.
 
-    An option replaces what was there. An empty value, or 0 minutes, clears it.
+    An option replaces what was there, and --lang does too. An empty value, or 0 minutes, clears it.
 
     Example: keptword profile --goal "Sleep eight hours" --focus health --minutes 60
     """
@@ -167,7 +166,7 @@ def profile(
         "excluded_contexts": exclude and list(filter(None, exclude)),
         "timezone": timezone,
         "day_start": day_start,
-        "language": language,
+        "language": session.lang,
     }
     is_changed = any(value is not None for value in changes.values())
     current = session.todos.set_profile(**changes) if is_changed else session.todos.profile()

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from keptword.cli.options import AsJson, LanguageOption, ModelOption, StoreOption, UserOption
+from keptword.cli.output import json_alone
 
 AppOption = Annotated[
     str | None,
@@ -57,9 +58,10 @@ def run(
     """
     from keptword.cli.script_running import Interview, Opening, open_desk, parse_variables
 
-    opening = Opening(script, session, latest, parse_variables(var or ()), globals_file, start_at)
-    desk = open_desk(app, mcp=True, model=model, store=store, language=lang)
-    raise typer.Exit(Interview(desk, user, as_json=as_json, debug=debug).run(opening))
+    opening = Opening(script, session, latest, parse_variables(var or ()), globals_file, start_at, lang, app)
+    with json_alone(as_json):
+        desk = open_desk(app, mcp=True, model=model, store=store, language=lang)
+        raise typer.Exit(Interview(desk, user, as_json=as_json, debug=debug).run(opening))
 
 
 def play_tests(
@@ -78,7 +80,8 @@ def play_tests(
     """
     from keptword.cli.script_testing import run_test_files
 
-    raise typer.Exit(run_test_files(files, app, model, as_json=as_json))
+    with json_alone(as_json):
+        raise typer.Exit(run_test_files(files, app, model, as_json=as_json))
 
 
 def sessions(

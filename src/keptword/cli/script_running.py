@@ -20,6 +20,7 @@ from keptword.desk import Desk
 from keptword.errors import InputError
 from keptword.scripts.calls.declarations import AI_ASK_REPLY
 from keptword.scripts.library import Scripts
+from keptword.scripts.person import language_of
 from keptword.scripts.session import Session
 from keptword.scripts.sessions.executor import OnRound
 from keptword.scripts.structure import Script
@@ -39,6 +40,8 @@ class Opening:
     variables: dict[str, Any]
     globals_file: str | None
     start_at: str | None
+    language: str | None
+    app: str | None
 
 
 def open_desk(app: str | None, *, mcp: bool = False, **flags: Any) -> Desk:
@@ -65,7 +68,7 @@ def parse_variables(pairs: Iterable[str]) -> dict[str, Any]:
 
 class Interview:
     def __init__(self, desk: Desk, user: str | None, *, as_json: bool, debug: bool) -> None:
-        self._desk, self._scripts, self._user = desk, Scripts(desk), desk.wiring.person(user)
+        self._desk, self._scripts, self._user = desk, Scripts(desk, self._refresh), desk.wiring.person(user)
         self._as_json, self._debug = as_json, debug
         self._unfinished: str | None = None
         self._prompt = "> "
@@ -76,7 +79,13 @@ class Interview:
             return self._converse(self._open(opening))
         finally:
             if self._unfinished and not self._as_json:
-                show_note(f"To go on later: keptword run --session {shlex.quote(self._unfinished)}")
+                words = ["--session", self._unfinished, *(["--app", opening.app] if opening.app else [])]
+                show_note(f"To go on later: keptword run {shlex.join(words)}")
+
+    def _refresh(self, user: str) -> None:
+        from keptword.todos.library import Todos
+
+        Todos(self._desk.wiring, user).refresh()
 
     def _converse(self, session: Session) -> int:
         status = 0
@@ -101,7 +110,8 @@ class Interview:
         if opening.script is None:
             missing = f'there is no session "{opening.session}"' if opening.session else "name a script"
             raise InputError(f"{missing}. To begin one: keptword run check-in")
-        script = self._scripts.load(opening.script)
+        language = opening.language or language_of(self._desk.wiring, self._user)
+        script = self._scripts.load(opening.script, language=language)
         for warning in script.warnings[:_WARNINGS_SHOWN]:
             show((str(warning), "yellow"), stderr=True)
         if (more := len(script.warnings) - _WARNINGS_SHOWN) > 0:
@@ -136,6 +146,8 @@ class Interview:
         before = self._scripts.get(id, user=self._user)
         if not _is_same(opening.script, before.script.file):
             show_note(f"This session goes on with the script that it began with, {before.script.file}.")
+        if opening.variables or opening.globals_file or opening.start_at:
+            show_note("This session has begun already, so --var, --globals and --from are not used.")
         if not self._as_json and is_interactive():
             said = self._scripts.transcript(id, user=self._user)
             answered = max((index + 1 for index, one in enumerate(said) if one.role == "user"), default=0)
@@ -150,10 +162,6 @@ class Interview:
 
     def _prepare(self, script: Script) -> None:
         kinds = {step.action_type for step in script.outline}
-        if "recall" in kinds:
-            from keptword.todos.library import Todos
-
-            Todos(self._desk.wiring).for_user(self._user).refresh()
         if is_interactive():
             if kinds & {"ai_ask", "ai_think"}:  # a download or a missing key shows now, not after an answer
                 wait_for(lambda: self._desk.wiring.models.prepare(AI_ASK_REPLY))

@@ -27,7 +27,7 @@ from keptword.scripts.actions.do import Do
 from keptword.scripts.calls.declarations import CALLS
 from keptword.scripts.library import Scripts
 from keptword.scripts.session import Session
-from keptword.scripts.structure import Instruction, Script, Step, program_of
+from keptword.scripts.structure import Script, Step, program_of
 from keptword.scripts.trials import Observed, StandIn, Suite, Trial, read_suite, shortfalls
 from keptword.testing import ScriptedModel
 from keptword.threads import wait_for
@@ -51,7 +51,7 @@ class _Coverage:
     reached: set[Step] = field(default_factory=set)
 
     def add(self, script: Script, rounds: Iterable[ActionResult]) -> None:
-        steps = [instruction.step for instruction in _instructions(script)]
+        steps = [instruction.step for instruction in program_of(script).instructions]
         seen = {(one.args["step"], one.args["topic"], one.args["line"]) for one in rounds}
         self.steps |= dict.fromkeys(steps)
         self.reached |= {step for step in steps if (step.action_id, step.topic_id, step.line) in seen}
@@ -142,7 +142,7 @@ def _play(desk: Desk, script: Script, trial: Trial, rounds: list[ActionResult]) 
 
 def _stage(desk: Desk, script: Script, trial: Trial, model: str, suite: Suite, place: Place) -> Desk:
     """The assistant that one test runs on."""
-    steps = [one.config for one in _instructions(script) if one.action is Do]
+    steps = [one.config for one in program_of(script).instructions if one.action is Do]
     actions = dict(desk.repertoire.actions)
     for name in {config.action for config in steps} - actions.keys():
         actions[name] = _unwritten(name, [entry.name for c in steps if c.action == name for entry in c.args])
@@ -188,7 +188,3 @@ def _replaced(action: Action[..., Any], stand_in: StandIn) -> Action[..., Any]:
     replaced = copy.copy(action)
     replaced.signature, replaced.function = action.signature, function
     return replaced
-
-
-def _instructions(script: Script) -> list[Instruction]:
-    return [one for routine in program_of(script).routines.values() for one in routine.instructions]

@@ -13,7 +13,7 @@ from typer import Option
 from keptword.cli.options import AsJson, LanguageOption, StoreOption, UserOption, wire_command
 from keptword.cli.output import show_json
 from keptword.errors import InputError
-from keptword.files import MEGABYTE, decode
+from keptword.files import text_of
 from keptword.jsonable import to_jsonable
 
 if TYPE_CHECKING:
@@ -39,6 +39,8 @@ class Session:
     todos: "Todos"
     lines: "Lines"
     as_json: bool
+    lang: str | None
+    """As the option gave it."""
 
     @classmethod
     def open(
@@ -53,9 +55,9 @@ class Session:
         from keptword.cli.todo_lines import Lines
         from keptword.todos.library import Todos, agenda_of
 
-        wiring = wire_command(store, user, model, lang)
+        wiring = wire_command(store, user, model, lang or None)
         todos = Todos(wiring, language=wiring.language if lang else None)
-        return cls(wiring, todos, Lines(agenda_of(todos).person()), as_json)
+        return cls(wiring, todos, Lines(agenda_of(todos).person()), as_json, lang)
 
     def answer(self, value: object, draw: Callable[[], object]) -> None:
         """Print the value as JSON if that was asked for, and otherwise draw it."""
@@ -66,14 +68,8 @@ class Session:
 
     def standard_input(self, mend: Callable[[bytes], bytes] = bytes) -> str:
         """A file that is piped in to be imported."""
-        megabytes = self.wiring.settings.todos.import_megabytes
-        data = sys.stdin.buffer.read(int(megabytes * MEGABYTE) + 1)
-        if len(data) > megabytes * MEGABYTE:
-            raise InputError(f"is larger than the limit of {megabytes:g} MB", file=STANDARD_INPUT)
-        text = decode(mend(data))
-        if text is None or "\0" in text:
-            raise InputError("is not text. Send it as UTF-8.", file=STANDARD_INPUT)
-        return text
+        limit = self.wiring.settings.todos.import_bytes
+        return text_of(sys.stdin.buffer.read(limit + 1), STANDARD_INPUT, limit, mend)
 
     def finish_analysis(self) -> None:
         """The process is about to end, so the analysis that a closing queued cannot wait for a thread."""
@@ -98,7 +94,10 @@ def in_session(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def read_day(text: str | None) -> date | None:
+    """In any of the forms that `--due` takes."""
+    from keptword.memory.days import Calendar
+
     try:
-        return None if text is None else date.fromisoformat(text)
-    except ValueError:
-        raise InputError(f'--until: "{text}" is no date. Write it like 2027-01-11.') from None
+        return None if text is None else Calendar().read(text).date()
+    except InputError as error:
+        raise InputError(f"--until: {error.message}") from None

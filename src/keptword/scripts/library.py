@@ -6,16 +6,19 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any, TypedDict, Unpack
 
+from keptword.claims.languages import language_code
 from keptword.desk import Desk
 from keptword.errors import ActionFailed, InputError, did_you_mean
 from keptword.jsonable import storable, to_jsonable
-from keptword.scripts.actions.do import Do
+from keptword.memory.vocabulary import check_count
+from keptword.scripts.actions.do import missing_actions
 from keptword.scripts.loading.forms import read_globals
 from keptword.scripts.loading.loader import lint_script, load_program
 from keptword.scripts.loading.sources import find_script
+from keptword.scripts.person import language_of
 from keptword.scripts.session import Session, SessionSummary
 from keptword.scripts.sessions.executor import OnRound
-from keptword.scripts.sessions.keeper import Keeper
+from keptword.scripts.sessions.keeper import Keeper, Refresh
 from keptword.scripts.sessions.records import list_sessions
 from keptword.scripts.sessions.state import Message
 from keptword.scripts.structure import Program, Script, program_of
@@ -43,15 +46,14 @@ class Scripts:
     ConversationBusy. `on_round` is given each round's result as soon as that is stored.
     """
 
-    def __init__(self, desk: Desk) -> None:
-        self._desk, self._wiring, self._keeper = desk, desk.wiring, Keeper(desk)
+    def __init__(self, desk: Desk, refresh: Refresh | None = None) -> None:
+        self._desk, self._wiring, self._keeper = desk, desk.wiring, Keeper(desk, refresh)
         self._limits = desk.wiring.settings.limits
 
     def load(self, script: File, *, language: str | None = None) -> Script:
         """Read a file, or a bundled script in the given language. Raises its first error as an InputError."""
-        return Script(
-            load_program(find_script(script, language or self._wiring.language), self._limits.files)
-        )
+        code = language_code(language) if language else language_of(self._wiring, self._wiring.person())
+        return Script(load_program(find_script(script, code), self._limits.files))
 
     def lint(self, script: File) -> list[Finding]:
         """Everything that is wrong with a script, in the order of its lines."""
@@ -66,8 +68,7 @@ class Scripts:
             globals: Defaults for the person's global variables, or a file that lists them.
             start_at: The id of a topic, phase or action to begin with.
         """
-        loaded = script if isinstance(script, Script) else self.load(script)
-        return wait_for(lambda: self.start_async(loaded, **options))
+        return wait_for(lambda: self.start_async(script, **options))
 
     async def start_async(self, script: Script | File, **options: Unpack[StartOptions]) -> Session:
         for unknown in options.keys() - StartOptions.__optional_keys__:
@@ -75,7 +76,8 @@ class Scripts:
                 f'start() has no option "{unknown}".{did_you_mean(unknown, StartOptions.__optional_keys__)}'
             )
         if not isinstance(script, Script):
-            script = await asyncio.to_thread(self.load, script)
+            language = language_of(self._wiring, self._wiring.person(options.get("user")))
+            script = await asyncio.to_thread(self.load, script, language=language)
         program = program_of(script)
         session, defaults = options.get("session"), options.get("globals") or {}
         given = _values(options.get("variables") or {})
@@ -147,6 +149,7 @@ class Scripts:
 
     def sessions(self, *, user: str | None = None, limit: int | None = None) -> list[SessionSummary]:
         """A person's sessions, the most recently used first."""
+        check_count(limit or 0, "limit")
         with self._wiring.store.read() as connection:
             rows = list_sessions(connection, self._wiring.person(user), limit)
         return [
@@ -185,15 +188,8 @@ class Scripts:
                 fix = f"Give it with --var {parameter.name}=VALUE."
                 message = f'this technique needs "{parameter.name}"{about}. {fix}'
                 raise InputError(message, file=program.sources.script.file)
-        known = self._desk.repertoire.actions
-        for instruction in (one for routine in program.routines.values() for one in routine.instructions):
-            if instruction.action is Do and (name := instruction.config.action) not in known:
-                hint = (
-                    did_you_mean(name, known)
-                    or " Give the assistant that action, or name its module with --app."
-                )
-                step = instruction.step
-                raise InputError(f'there is no action "{name}" to do.{hint}', file=step.file, line=step.line)
+        for finding in missing_actions(program.instructions, self._desk.repertoire.actions):
+            raise finding.as_error()
 
 
 def _values(given: Mapping[str, Any]) -> dict[str, Any]:

@@ -126,6 +126,11 @@ class Program:
         return self.routines[MAIN]
 
     @cached_property
+    def instructions(self) -> tuple[Instruction, ...]:
+        """Its own, and then those of its techniques."""
+        return tuple(one for routine in self.routines.values() for one in routine.instructions)
+
+    @cached_property
     def outline(self) -> tuple[Step, ...]:
         return tuple(instruction.step for instruction in self.main.instructions)
 

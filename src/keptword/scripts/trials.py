@@ -1,5 +1,6 @@
 """An author's tests of a script: what their file holds, and how a run falls short of it."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,7 @@ from keptword.errors import InputError, did_you_mean
 from keptword.models.prompts import quote
 from keptword.scripts.actions.keys import Keys, Listed
 from keptword.scripts.loading.reader import describe_problem, place_at
+from keptword.scripts.loading.sources import bundled_scripts
 from keptword.scripts.session import Session
 from keptword.scripts.sessions.state import Message
 from keptword.scripts.values import are_equal
@@ -125,8 +127,15 @@ def read_suite(path: Path, limits: FileLimits) -> Suite:
         line, column = place_at(top, problem["loc"], of_key=is_unknown)
         raise InputError(message, file=path, line=line, column=column) from None
     beside = path.parent / suite.script
+    if suite.script not in bundled_scripts() and not os.path.lexists(beside):
+        line, column = top.place_of("script")
+        raise InputError(f"there is no script {beside}", file=path, line=line, column=column)
     trials = [(trial, place_at(top, ("tests", index))) for index, trial in enumerate(suite.tests)]
-    return Suite(str(path), str(beside) if beside.suffix or beside.is_file() else suite.script, trials)
+    return Suite(
+        str(path),
+        suite.script if suite.script in bundled_scripts() and not beside.is_file() else str(beside),
+        trials,
+    )
 
 
 def shortfalls(expected: Expected, seen: Observed) -> Iterator[str]:

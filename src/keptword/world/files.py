@@ -15,8 +15,12 @@ from keptword.yaml_file import FileLimits, Finding, YamlMap, load_yaml
 _BUNDLED = Path(__file__).with_name("bundled")
 
 
+def bundled_worlds() -> dict[str, Path]:
+    return {file.stem: file for file in sorted(_BUNDLED.glob("*.yaml"))}
+
+
 def find_world(name: str | PathLike[str]) -> Path:
-    bundled = {file.stem: file for file in sorted(_BUNDLED.glob("*.yaml"))}
+    bundled = bundled_worlds()
     if is_file(name) or (os.path.exists(name) and str(name) not in bundled):  # noqa: PTH110 (pathlib may raise)
         return Path(name)
     if str(name) not in bundled:

@@ -12,12 +12,12 @@ from keptword.actions.context import Context
 from keptword.actions.definition import action
 from keptword.actions.results import ActionResult
 from keptword.claims.facts import YOU, Fact, Thing
+from keptword.settings import load_settings
 from keptword.turns.toolkit import Example, Situation, Toolkit
 from keptword.world import rules
 from keptword.world.board import Board
 from keptword.world.files import read_world
 from keptword.world.model import Named, World
-from keptword.yaml_file import FileLimits
 
 _LOCKED, _OPEN = Thing("locked", ("锁着", "上锁")), Thing("open", ("unlocked", "开着"))
 _UNDO = ("undo", "rewind", "撤销", "悔棋")
@@ -32,7 +32,7 @@ class Game(Toolkit):
 
 def load_world(name: str | PathLike[str]) -> Toolkit:
     """The game of a world file, a `campaign.json`, or a bundled world such as "mill"."""
-    return game_of(read_world(name, FileLimits())[0])
+    return game_of(read_world(name, load_settings().limits.files)[0])
 
 
 def game_of(world: World) -> Game:

@@ -15,7 +15,6 @@ from keptword.claims.languages import DEFAULT_LANGUAGE, phrasebook
 from keptword.desk import Desk
 from keptword.errors import ActionFailed
 from keptword.memory.days import Calendar
-from keptword.memory.profile import load_profile
 from keptword.models.calls import ModelCall
 from keptword.models.prompts import estimate_tokens, quote, shorten
 from keptword.scripts.actions.base import BaseAction, Config
@@ -79,9 +78,9 @@ class Round(StepContext):
     def read_store(self) -> AbstractContextManager[Connection]:
         return self._wiring.store.read()
 
-    def calendar(self, connection: Connection) -> Calendar:
-        settings = self._wiring.settings
-        return load_profile(connection, self.user).calendar(settings.zone, settings.todos.day_start)
+    @property
+    def calendar(self) -> Calendar:
+        return self._calendar
 
     def technique(self, name: str) -> Routine:
         return self._program.routines[name]

@@ -4,13 +4,16 @@ import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
 from keptword.actions.context import Context
 from keptword.errors import ActionFailed, did_you_mean
 from keptword.jsonable import storable, to_jsonable
+from keptword.memory.days import Calendar
 from keptword.models.calls import In, ModelCall, Out
 from keptword.scripts.languages import phrases
+from keptword.scripts.person import calendar_of
 from keptword.scripts.sessions.state import Choice, Message, State
 from keptword.scripts.structure import Program
 from keptword.scripts.templates import fill_value, parse_template
@@ -80,7 +83,7 @@ class StepContext:
     @property
     def now(self) -> datetime:
         """In the person's time zone."""
-        return self._context.now.astimezone(self._wiring.settings.zone)
+        return self._context.now.astimezone(self._calendar.zone)
 
     @property
     def history(self) -> Sequence[Message]:
@@ -139,6 +142,10 @@ class StepContext:
 
     async def call_model_async(self, call: ModelCall[In, Out], given: In) -> Out:
         return await self._context.call_model_async(call, given)
+
+    @cached_property
+    def _calendar(self) -> Calendar:
+        return calendar_of(self._wiring, self.user)
 
     def _lookup(self, name: str) -> Any:
         written = self._outcome.written.get(name)

@@ -1,6 +1,6 @@
 """`do`: runs one of the assistant's actions, at most once, and tells its receipt."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, ClassVar
 
 from keptword.actions.context import Scope
@@ -8,13 +8,16 @@ from keptword.actions.results import ActionInput, ActionResult, Status
 from keptword.actions.runtime import Job
 from keptword.claims.languages import phrasebook
 from keptword.claims.receipts import describe_call
+from keptword.errors import did_you_mean
 from keptword.scripts.actions.base import register_action
 from keptword.scripts.actions.built_in import BuiltIn, Round
 from keptword.scripts.actions.keys import Assignments, Keys, Name, names_set_by
 from keptword.scripts.actions.skill import given_by
 from keptword.scripts.answers.speech import yes_or_no
 from keptword.scripts.sessions.records import trace_of
+from keptword.scripts.structure import Instruction
 from keptword.turns.briefs import Brief
+from keptword.yaml_file import Finding
 
 
 class DoKeys(Keys):
@@ -45,11 +48,9 @@ class Do(BuiltIn[DoKeys]):
 
     async def play(self, round: Round, answer: str | None) -> str | None:
         wiring, say = round.desk.wiring, phrasebook(round.language)
-        action = round.desk.repertoire.actions.get(self.config.action)
+        action = round.desk.repertoire.actions[self.config.action]
         if "args" not in self.state:  # so that what runs is what was shown for approval
-            by_name = {
-                name: round.get(name) for name in (action.signature.schema["properties"] if action else ())
-            }
+            by_name = {name: round.get(name) for name in action.signature.schema["properties"]}
             given = by_name | given_by(self.config.args, round)
             self.state["args"] = {name: value for name, value in given.items() if value is not None}
         call = ActionInput(round.visit_id, self.config.action, self.state["args"])
@@ -64,7 +65,7 @@ class Do(BuiltIn[DoKeys]):
         elif trace is not None:
             begun = Job(trace, job.scope, action, on_disk=True)
             result = wiring.runtime.cancel(begun, "interrupted", "the session was interrupted", started=True)
-        elif action is None or not action.approve or yes_or_no(answer or ""):
+        elif not action.approve or yes_or_no(answer or ""):
             result = await wiring.runtime.run(job)
         elif yes_or_no(answer or "") is None and self.current_round < self.max_rounds:
             question = round.phrases("approve", call=describe_call(call.name, call.args, say, whole=True))
@@ -89,3 +90,17 @@ class Do(BuiltIn[DoKeys]):
         if self.config.target_variable:
             round.set(self.config.target_variable, returned, source="returned")
         round.set_fixed(self.config.output, facts)
+
+
+def missing_action(instruction: Instruction, known: Collection[str]) -> str | None:
+    """What to tell, if it is a `do` of an action that the assistant lacks."""
+    if instruction.action is not Do or (name := instruction.config.action) in known:
+        return None
+    hint = did_you_mean(name, known) or " Give the assistant that action, or name its module with --app."
+    return f'there is no action "{name}" to do.{hint}'
+
+
+def missing_actions(instructions: Iterable[Instruction], known: Collection[str]) -> Iterator[Finding]:
+    for instruction in instructions:
+        if message := missing_action(instruction, known):
+            yield Finding(instruction.step.file, instruction.step.line, None, "error", message)

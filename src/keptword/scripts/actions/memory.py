@@ -54,7 +54,7 @@ class Remember(BuiltIn[RememberKeys]):
                 horizon=config.horizon,
                 areas=areas,
                 origin_id=round.session_id,
-                calendar=round.calendar(connection),
+                calendar=round.calendar,
             )
         )
         round.is_irreversible = True

@@ -7,6 +7,7 @@ from keptword.claims.languages import DEFAULT_LANGUAGE, detect_language, languag
 from keptword.errors import InputError
 from keptword.scripts.actions.built_in import BuiltIn
 from keptword.scripts.actions.context import SYSTEM_VARIABLES
+from keptword.scripts.actions.do import missing_actions
 from keptword.scripts.actions.skill import UseSkill
 from keptword.scripts.calls.declarations import CALLS
 from keptword.scripts.loading.forms import FormReader
@@ -31,13 +32,17 @@ def restore_program(sources: Sources, limits: FileLimits) -> Program:
     return _Loader(sources, None, limits).program()
 
 
-def lint_script(path: Path, limits: FileLimits, given: Collection[str] = ()) -> list[Finding]:
-    """`given` names the variables that will come from outside the script."""
+def lint_script(
+    path: Path, limits: FileLimits, given: Collection[str] = (), actions: Collection[str] | None = None
+) -> list[Finding]:
+    """`given` names the variables that will come from outside, and `actions`, if known, what it may do."""
     try:
         loader = _Loader(Sources(Source.read(path, limits)), Neighbourhood(path, limits), limits)
     except InputError as error:
         return [Finding.of(error, str(path))]
     loader.check_variables(given)
+    if actions is not None:
+        loader.check_actions(actions)
     return loader.findings(with_advice=True)
 
 
@@ -72,6 +77,10 @@ class _Loader:
                 if name not in known and name_parts(name)[0] not in known:
                     fix = form.read.hint(name, known) or " Declare it, or give it with --var."
                     form.read.advise(place, f'unknown variable "{name}": it is never set.{fix}')
+
+    def check_actions(self, known: Collection[str]) -> None:
+        for form in self._forms.values():
+            form.read.findings += missing_actions(form.routine.instructions, known)
 
     def _set_by(self, step: ReadStep) -> Iterator[str]:
         yield from step.action(step.config).variables

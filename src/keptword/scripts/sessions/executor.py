@@ -18,6 +18,8 @@ from keptword.desk import Desk
 from keptword.errors import ActionFailed, InputError, StoreError, at_place
 from keptword.memory.events import add_event
 from keptword.scripts.actions.built_in import derived_id
+from keptword.scripts.actions.do import missing_action
+from keptword.scripts.person import calendar_of
 from keptword.scripts.sessions import records
 from keptword.scripts.sessions.navigation import Navigator
 from keptword.scripts.sessions.playing import MODEL_FAILED, Played, after_failure, play_round
@@ -72,6 +74,7 @@ class Executor:
         self._desk, self._live, self._writer, self._on_round = desk, live, writer, on_round
         self._wiring, self._program, row = desk.wiring, live.program, live.row
         self._scope = Scope(row.user_id, row.session_id, row.run_id, live.program.language, writer)
+        self._zone = calendar_of(self._wiring, row.user_id).zone
         self.messages: list[str] = []
         self.results: list[ActionResult] = []
         self.failures: list[str] = []
@@ -89,6 +92,10 @@ class Executor:
                 return None
             if not has_step:
                 return self.store(Entry(frames=state.frames, status="finished", changes=list(state.unsaved)))
+            # Resumed without the actions that it began with, it must not go past what it was to do.
+            if missing := missing_action(state.instruction(self._program), self._desk.repertoire.actions):
+                self.error = self._placed(missing)
+                return None
             place, rounds_left = tuple(frame.index for frame in state.frames), rounds_left - 1
             visits[place] += 1
             if visits[place] > _MOST_VISITS or rounds_left < 0:
@@ -100,7 +107,7 @@ class Executor:
         return None
 
     def navigator(self) -> Navigator:
-        now = self._wiring.clock().astimezone(self._wiring.settings.zone)
+        now = self._wiring.clock().astimezone(self._zone)
         return Navigator(self._program, self._live.state, now)
 
     def store(self, entry: Entry) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 import threading
 from collections import OrderedDict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import replace
 from typing import Any, Generic, TypeVar
@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 
 from keptword.desk import Desk
 from keptword.errors import InputError
+from keptword.scripts.actions.memory import Recall
 from keptword.scripts.loading.loader import restore_program
 from keptword.scripts.session import Session
 from keptword.scripts.sessions import records
@@ -26,6 +27,8 @@ from keptword.store.tables import new_id
 from keptword.yaml_file import FileLimits
 
 T = TypeVar("T")
+Refresh = Callable[[str], object]
+"""Brings a person's patterns up to date. It is passed in, since the to-do list does that."""
 
 # A stored script was within the limits of its day. Lowering them must not strand its sessions.
 _NO_LIMITS = FileLimits(size=2**40, depth=200)
@@ -48,8 +51,8 @@ class _Recent(Generic[T]):
 
 
 class Keeper:
-    def __init__(self, desk: Desk) -> None:
-        self._desk, self._wiring = desk, desk.wiring
+    def __init__(self, desk: Desk, refresh: Refresh | None) -> None:
+        self._desk, self._wiring, self._refresh = desk, desk.wiring, refresh
         self._programs, self._sessions = _Recent[Program](32), _Recent[Live](256)
 
     async def start(
@@ -131,6 +134,8 @@ class Keeper:
                     for entry in records.load_entries(connection, row, row.told)
                     for text in entry.messages
                 ]
+        if self._refresh and any(one.action is Recall for one in live.program.instructions):
+            await asyncio.to_thread(self._refresh, row.user_id)
         was_waiting = _is_waiting(live)
         executor = Executor(self._desk, live, lease, on_round)
         await executor.run()
