@@ -24,7 +24,8 @@ def record_replies(file: Path | None) -> None:
     recorded = dict(map(json.loads, file.read_text(encoding="utf-8").split("\n")[:-1]))
 
     async def complete(self, request, reply, on_text):
-        asked = json.dumps([self._weights.repo or self._weights.path.name, asdict(request)])
+        sent = {name: value for name, value in asdict(request).items() if name != "preamble_length"}
+        asked = json.dumps([self._weights.repo or self._weights.path.name, sent])
         key = hashlib.sha256(asked.encode()).hexdigest()[:16]
         if key in recorded:
             for name, value in recorded[key].items():
@@ -38,3 +39,4 @@ def record_replies(file: Path | None) -> None:
             on_text(reply.text)
 
     LocalModel.complete = complete
+    LocalModel.read_ahead = lambda self, requests: None  # the next reply may be on file

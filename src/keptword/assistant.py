@@ -9,7 +9,7 @@ from keptword import streams
 from keptword.actions.ledger import list_results
 from keptword.actions.results import ActionInput, ActionResult
 from keptword.clock import Clock
-from keptword.desk import Desk
+from keptword.desk import DEFAULT_CONVERSATION, Desk
 from keptword.models.calls import In, ModelCall, Out
 from keptword.models.meter import Tab
 from keptword.models.roster import ModelChoice
@@ -22,8 +22,6 @@ from keptword.wiring import checked_id, wire
 if TYPE_CHECKING:
     from keptword.scripts.library import Scripts
     from keptword.todos.library import Todos
-
-DEFAULT_CONVERSATION = "default"
 
 
 class Assistant:

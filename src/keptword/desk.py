@@ -1,11 +1,12 @@
 """An assistant behind its facade. The library, the command line and the server all call this."""
 
 from collections.abc import Awaitable
+from contextlib import suppress
 
 from keptword.actions import approvals
 from keptword.actions.context import Scope
 from keptword.actions.results import ActionInput
-from keptword.errors import InputError
+from keptword.errors import InputError, StoreError
 from keptword.jsonable import storable
 from keptword.settings import system_language
 from keptword.tracing import traced
@@ -21,11 +22,13 @@ from keptword.turns.toolkit import Repertoire, Situation
 from keptword.turns.turn import OnEvent, Turn
 from keptword.wiring import Wiring, checked_id
 
+DEFAULT_CONVERSATION = "default"
+
 
 class Desk:
     def __init__(self, wiring: Wiring, repertoire: Repertoire) -> None:
         self.wiring, self.repertoire, settings = wiring, repertoire, wiring.settings
-        cast = Cast(
+        self._cast = cast = Cast(
             repertoire=repertoire,
             planner=Planner(wiring.models, repertoire),
             runtime=wiring.runtime,
@@ -37,11 +40,12 @@ class Desk:
         self._conversations = Conversations(
             wiring.store, cast, wiring.clock, settings.lang, system_language()
         )
+        self._calls = (PLAN,) if settings.mode == "strict" else (PLAN, NARRATE)
 
-    async def prepare(self) -> None:
-        await self.wiring.models.prepare(PLAN)
-        if self.wiring.settings.mode != "strict":
-            await self.wiring.models.prepare(NARRATE)
+    async def prepare(self, conversation: str = DEFAULT_CONVERSATION, user: str | None = None) -> None:
+        for call in self._calls:
+            await self.wiring.models.prepare(call)
+        self._read_ahead(Conversation(self.wiring.person(user), conversation))
 
     async def ask(
         self,
@@ -59,7 +63,9 @@ class Desk:
             raise InputError("the message is empty")
         whose = Conversation(self.wiring.person(user), checked_id("conversation", conversation))
         request = None if request_id is None else checked_id("request_id", request_id)
-        return await _traced(self._conversations.ask(whose, storable(text), request, emit, wait=wait))
+        turn = await _traced(self._conversations.ask(whose, storable(text), request, emit, wait=wait))
+        self._read_ahead(whose)
+        return turn
 
     async def answer(
         self,
@@ -74,9 +80,11 @@ class Desk:
             approval.action_id if isinstance(approval, ActionInput) else checked_id("approval", approval)
         )
         person = self.wiring.person(user)
-        return await _traced(
+        turn = await _traced(
             self._conversations.answer(person, action_id, emit, approved=approved, wait=wait)
         )
+        self._read_ahead(Conversation(person, turn.conversation_id))
+        return turn
 
     def pending_approvals(self, conversation: str | None, user: str | None) -> list[ActionInput]:
         within = None if conversation is None else checked_id("conversation", conversation)
@@ -87,6 +95,15 @@ class Desk:
         whose = (self.wiring.person(user), checked_id("conversation", conversation))
         scope = Scope(*whose, "", self.wiring.language, self.wiring.store)
         return self.repertoire.situation(self.wiring.runtime.context(scope))
+
+    def _read_ahead(self, whose: Conversation) -> None:
+        """While the person types, a local model reads all of the next turn's prompts that is known."""
+        if not any(map(self.wiring.models.reads_ahead, self._calls)):
+            return
+        with suppress(StoreError):  # the next turn will meet it, and report it
+            scene, situation = self._conversations.next_scene(whose), self.situation(whose.id, whose.user)
+            forecasts = [self._cast.planner.forecast(scene, situation), self._cast.narrator.forecast(scene)]
+            self.wiring.models.read_ahead([] if situation.finished else forecasts[: len(self._calls)])
 
 
 async def _traced(taking: Awaitable[Turn]) -> Turn:

@@ -88,7 +88,7 @@ class Chat:
 
     def _prepare(self) -> None:
         if not self._is_prepared:
-            wait_for(self._desk.prepare)
+            wait_for(lambda: self._desk.prepare(self._conversation, self._user))
             self._is_prepared = True
 
     def _greet(self) -> None:

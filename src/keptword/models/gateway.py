@@ -2,8 +2,9 @@
 
 import asyncio
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar, cast
 
 from pydantic import ValidationError
@@ -15,8 +16,8 @@ from keptword.models.costs import price_in_cents
 from keptword.models.log import CallRecord
 from keptword.models.meter import Meter, Tab
 from keptword.models.profiles import Profile
-from keptword.models.prompts import Exchange, Prompt, fit_history, in_whole_blocks
-from keptword.models.provider import OnText, Reply, Request
+from keptword.models.prompts import Exchange, Prompt, fit_history
+from keptword.models.provider import OnText, ReadsAhead, Reply, Request
 from keptword.models.reading import (
     Incomplete,
     ProseStream,
@@ -56,6 +57,9 @@ class Answer(Generic[Out]):
     """Plain text that ran into the token limit."""
 
 
+Forecast = tuple[ModelCall[Any, Any], Any, Framing]
+"""A call that is likely to come, with a stand-in for what is not known yet."""
+
 _UNFRAMED = Framing()
 
 
@@ -86,20 +90,11 @@ class Models:
         on_text: OnText | None = None,
     ) -> Answer[Out]:
         """Make the call. A plain-text one streams to `on_text`; what `on_text` raises ends the call."""
-        template, values = call.template, call.values_of(given)
-        preamble = template.preamble(values, framing.examples)
-        exchanges = [exchange.messages(template) for exchange in framing.history]
-        history = fit_history(exchanges, framing.first_number, self.profile_of(call).history_tokens)
-        task = [message for step in framing.steps for message in step.messages(template)]
-        task.append(template.question(values))
-        schema = framing.schema or call.schema
-        may_shorten, may_correct = bool(history), True
+        prompt, schema = self._prompt(call, given, framing), framing.schema or call.schema
+        may_shorten, may_correct = bool(prompt.history), True
 
         while True:
             reply = Reply()
-            messages = [message for exchange in history for message in exchange] + task
-            settled = 2 * in_whole_blocks(len(history), framing.first_number + len(exchanges))
-            prompt = Prompt(preamble, messages[:settled], messages[settled:])
             read, sink = _reader(call, on_text)
             try:
                 value = await self._send(call, prompt, schema, tab, reply, read, sink)
@@ -110,13 +105,39 @@ class Models:
             except ContextOverflow as overflow:
                 if not may_shorten:
                     raise ContextOverflow(f"the prompt is too long for the model: {overflow}") from None
-                may_shorten, history = False, history[len(history) // 2 + 1 :]
+                may_shorten, prompt = False, prompt.with_half_its_history()
             except Unreadable as problem:
                 if not may_correct:
                     raise ModelError(f'the model gave no usable reply to "{call.name}": {problem}') from None
                 may_correct = False
                 correction = f"That reply cannot be used: {problem}. Send the whole JSON object, corrected."
-                task += template.aside(reply.text, correction)
+                prompt = replace(prompt, task=prompt.task + call.template.aside(reply.text, correction))
+
+    def reads_ahead(self, call: ModelCall[Any, Any]) -> bool:
+        return self.profile_of(call).provider == "local"
+
+    def read_ahead(self, forecasts: Sequence[Forecast]) -> None:
+        """Tell the models that can use it what the next calls will look like, in their order."""
+        requests = defaultdict(list)
+        for call, given, framing in forecasts:
+            if isinstance(provider := self._roster.assign(call).model.provider, ReadsAhead):
+                prompt = self._prompt(call, given, framing)
+                requests[provider].append(
+                    Request(call.name, prompt.messages, None, 0, 0, len(prompt.preamble))
+                )
+        for provider, its_requests in requests.items():
+            provider.read_ahead(its_requests)
+
+    def _prompt(self, call: ModelCall[In, Any], given: In, framing: Framing) -> Prompt:
+        template, values = call.template, call.values_of(given)
+        exchanges = [exchange.messages(template) for exchange in framing.history]
+        steps = [message for step in framing.steps for message in step.messages(template)]
+        return Prompt(
+            preamble=template.preamble(values, framing.examples),
+            history=fit_history(exchanges, framing.first_number, self.profile_of(call).history_tokens),
+            number=framing.first_number + len(exchanges),
+            task=[*steps, template.question(values)],
+        )
 
     async def _send(
         self,
@@ -133,7 +154,9 @@ class Models:
         model, profile = assignment.model, assignment.model.profile
         has_room = profile.model in self._thinkers or profile.reasoning_effort not in (None, "none")
         limit = assignment.max_tokens + (profile.reasoning_tokens if has_room else 0)
-        request = Request(call.name, prompt.messages, schema, assignment.temperature, limit)
+        request = Request(
+            call.name, prompt.messages, schema, assignment.temperature, limit, len(prompt.preamble)
+        )
         self._meter.admit(tab, profile)
         started_at, start, problem = self._meter.clock(), time.monotonic(), None
         with traced("chat", profile.name or profile.model) as span:

@@ -54,9 +54,10 @@ _IS_SHARED = Prepared(select(preambles.c.digest).where(_shared))
 def save_call(connection: Connection, record: CallRecord, prompt: Prompt | None, reply: str) -> None:
     row = fields_of(record) | {"preamble_digest": None, "transcript": None}
     if prompt is not None:
-        own: dict[str, object] = {"messages": prompt.rest, "reply": storable(reply)}
-        if prompt.settled:
-            own["earlier"] = _share(connection, record.user_id, prompt.settled)
+        blocks, rest = prompt.split()
+        own: dict[str, object] = {"messages": rest, "reply": storable(reply)}
+        if blocks:
+            own["earlier"] = _share(connection, record.user_id, blocks)
         row["preamble_digest"] = _share(connection, record.user_id, prompt.preamble)
         row["transcript"] = _pack(own)
     _INSERT.run(connection, row)

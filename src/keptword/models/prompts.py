@@ -8,7 +8,8 @@ import functools
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 from keptword.errors import InputError
@@ -47,13 +48,22 @@ class Prompt:
     """The messages of a call, by how long they stay the same."""
 
     preamble: list[Message]
-    settled: list[Message]
-    """Earlier turns, in whole blocks."""
-    rest: list[Message]
+    history: list[list[Message]]
+    number: int
+    """The place in its conversation of the turn that follows `history`."""
+    task: list[Message]
 
     @property
     def messages(self) -> list[Message]:
-        return self.preamble + self.settled + self.rest
+        return [*self.preamble, *chain(*self.history), *self.task]
+
+    def split(self) -> tuple[list[Message], list[Message]]:
+        """After the preamble: whole blocks of history, which the next calls will send too, and the rest."""
+        whole = max(len(self.history) - self.number % _HISTORY_BLOCK, 0)
+        return [*chain(*self.history[:whole])], [*chain(*self.history[whole:]), *self.task]
+
+    def with_half_its_history(self) -> "Prompt":
+        return replace(self, history=self.history[len(self.history) // 2 + 1 :])
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,11 +133,6 @@ def fit_history(exchanges: Sequence[list[Message]], first_number: int, budget: i
         start -= 1
     block_start = start + -(first_number + start) % _HISTORY_BLOCK
     return list(exchanges[block_start if block_start < len(exchanges) else start :])
-
-
-def in_whole_blocks(kept: int, next_number: int) -> int:
-    """How many of the exchanges that `fit_history` kept the next few calls will most likely open with."""
-    return max(kept - next_number % _HISTORY_BLOCK, 0)
 
 
 def _fill(section: str, values: Values) -> str:

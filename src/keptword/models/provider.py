@@ -1,8 +1,8 @@
 """What a model is to the rest of the package: a request goes in, and text comes out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol, TypedDict
+from typing import Any, Literal, Protocol, TypedDict, runtime_checkable
 
 
 class Message(TypedDict):
@@ -18,6 +18,8 @@ class Request:
     schema: dict[str, Any] | None
     temperature: float
     max_tokens: int
+    preamble_length: int = 0
+    """How many of the messages are instructions and examples."""
 
     @property
     def text(self) -> str:
@@ -52,3 +54,9 @@ class Provider(Protocol):
         """Fill in `reply`. Given `on_text`, hand it each piece of text as it comes. Raises ModelError."""
 
     async def close(self) -> None: ...
+
+
+@runtime_checkable
+class ReadsAhead(Protocol):
+    def read_ahead(self, requests: Sequence[Request]) -> None:
+        """Use idle time on prompts that begin as the next calls' will. It returns at once."""

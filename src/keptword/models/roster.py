@@ -84,7 +84,7 @@ class Roster:
             from keptword.models.local.engine import LocalModel
             from keptword.models.local.weights import Weights
 
-            return Model(profile, LocalModel(Weights.named(profile.name, self._cache)))
+            return Model(profile, LocalModel(Weights.named(profile.name, self._cache), self._cache))
         if profile.provider in THROUGH_PYDANTIC_AI:
             from keptword.models.pydantic_ai import PydanticAIModel
 

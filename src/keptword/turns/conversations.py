@@ -40,6 +40,10 @@ class _Opening:
         return [entry.recap for entry in self.recent if entry.recap]
 
     @property
+    def first_number(self) -> int:
+        return self.recent[0].number if self.recent else 0
+
+    @property
     def untold(self) -> list[Brief]:
         """What was done by the turns that were interrupted since the last reply."""
         since = list(takewhile(lambda recap: recap.is_untold, reversed(self.recaps)))
@@ -85,6 +89,13 @@ class Conversations:
             return Progress(self._language("", previous), [Step([Call(approval.call)])], approved)
 
         return await self._take(Conversation(user, approval.conversation), "", None, begin, emit, wait=wait)
+
+    def next_scene(self, conversation: Conversation) -> Scene:
+        """What the next turn will most likely start from, but for its message."""
+        with self._store.read() as connection:
+            opening = _Opening(self._recent.of(conversation, connection))
+        language = self._language("", opening.recaps[-1].language if opening.recaps else None)
+        return Scene("…", language, opening.recaps, opening.first_number, ())
 
     async def _take(
         self,
@@ -140,8 +151,7 @@ class Conversations:
 
         say, actions = phrasebook(entry.progress.language), self._cast.repertoire.actions
         updates = opening.untold + [Brief.of(late, actions.get(late.name), say) for _, late in opening.notes]
-        first_number = opening.recent[0].number if opening.recent else 0
-        scene = Scene(entry.message, say.language, opening.recaps, first_number, updates)
+        scene = Scene(entry.message, say.language, opening.recaps, opening.first_number, updates)
         stages = Stages(self._cast, conversation, entry, scene, lease, emit)
         turn = await stages.run(resumed=opening.is_repeat)
         told = opening.notes[-1][0] if opening.notes else opening.notes_told

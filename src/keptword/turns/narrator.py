@@ -12,7 +12,7 @@ from keptword.claims.languages import DEFAULT_LANGUAGE, detect_language, phraseb
 from keptword.claims.sentences import SentenceSplitter, split_sentences
 from keptword.claims.verdict import Verdict
 from keptword.errors import ModelError
-from keptword.models.gateway import Answer, Framing, Models
+from keptword.models.gateway import Answer, Forecast, Framing, Models
 from keptword.models.meter import Tab
 from keptword.models.prompts import Exchange, quote
 from keptword.turns.briefs import Brief, wording_in
@@ -76,6 +76,9 @@ class Narrator:
         return Check(
             "replaced" if not draft.is_sound else "repaired" if held_back else "passed", held_back
         ), draft.error
+
+    def forecast(self, scene: Scene) -> Forecast:
+        return NARRATE, *self._prompt(scene, (), Situation())
 
     async def _write_whole(
         self, given: NarrateInput, framing: Framing, evidence: Evidence | None, tab: Tab

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from keptword.claims.languages import phrasebook
 from keptword.jsonable import compact_json, to_jsonable
-from keptword.models.gateway import Framing, Models
+from keptword.models.gateway import Forecast, Framing, Models
 from keptword.models.meter import Tab
 from keptword.models.prompts import Exchange, shorten
 from keptword.turns.briefs import Brief
@@ -49,16 +49,7 @@ class Planner:
     ) -> Step:
         """`steps` holds what this turn's earlier plans came to."""
         profile = self._models.profile_of(PLAN)
-        last = scene.history[-1] if scene.history else None
-        given = PlanInput(
-            tools=self._tools,
-            instructions=self._repertoire.instructions,
-            intents=", ".join(self._intents),
-            situation=situation.text,
-            message=scene.message,
-            **_following(last, scene.updates),
-        )
-        taken = []
+        given, taken = self._input(scene, situation), []
         for briefs in steps:
             taken.append(Exchange(asdict(given), self._reply(_calls_of(briefs), scene.message, more=True)))
             results = [brief.line(profile.output_characters) for brief in briefs]
@@ -72,6 +63,19 @@ class Planner:
             grounds = replace(grounds, intent=plan.intent)
             calls = grounds.vet(calls, self._repertoire.actions, phrasebook(scene.language))
         return Step(calls, more=plan.more and bool(calls))
+
+    def forecast(self, scene: Scene, situation: Situation) -> Forecast:
+        return PLAN, self._input(scene, situation), self._framing(scene)
+
+    def _input(self, scene: Scene, situation: Situation) -> PlanInput:
+        return PlanInput(
+            tools=self._tools,
+            instructions=self._repertoire.instructions,
+            intents=", ".join(self._intents),
+            situation=situation.text,
+            message=scene.message,
+            **_following(scene.history[-1] if scene.history else None, scene.updates),
+        )
 
     def _schema(self, grounds: Grounds) -> dict[str, Any]:
         """A small model's lacks the calls that would be dropped, so that it makes its next best one."""
