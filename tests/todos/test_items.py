@@ -53,6 +53,9 @@ def test_a_long_title_is_kept_whole_in_the_description(todos):
     assert len(item.title) <= 60
     assert item.title.endswith("…")
     assert item.description == f"{title}\nBefore Friday"
+    assert todos.edit(item, title=item.title, description=item.description).description == item.description
+    assert todos.edit(item, description="Before May").description == f"{title}\nBefore May"
+    assert todos.edit(item, title="Ring the landlord").description == "Before May"
 
 
 @pytest.mark.parametrize(

@@ -136,8 +136,10 @@ def edit_todo(
     if areas is not None:
         fields["areas"] = area_names(areas)
     if title is not None or description is not None:
-        kept = item.description if description is None else description
-        fields |= wording(person, item.title if title is None else title, kept)
+        whole, rest = whole_wording(item.title, item.description)
+        if description is not None:  # as it was read, it may still open with the title
+            rest = whole_wording(item.title, description)[1]
+        fields |= wording(person, whole if title is None or title == item.title else title, rest)
     if scope is not None:
         wakes = person.calendar.end_of(person.calendar.day_of(item.snoozed_until or person.now))
         fields |= {"suggested_time_scope": scope, "scope_ends_at": max(scope_end(scope, person), wakes)}
@@ -230,6 +232,13 @@ def wording(person: Person, title: str, description: str | None) -> dict[str, An
     if len(description) > LONGEST_NOTE:
         raise person.refusal("long_title", length=len(title), most=LONGEST_TITLE, room=LONGEST_NOTE)
     return {"title": excerpt(title, LONGEST_TITLE), "description": description or None}
+
+
+def whole_wording(title: str, description: str | None) -> tuple[str, str]:
+    """The title and the description as they were given to `wording`."""
+    head, _, rest = (description or "").partition("\n")
+    was_moved = len(head) > LONGEST_TITLE and excerpt(head, LONGEST_TITLE) == title
+    return (head, rest) if was_moved else (title, description or "")
 
 
 def _due(person: Person, text: str) -> dict[str, Any]:
