@@ -12,13 +12,13 @@ import httpx2
 
 from keptword.errors import ContextOverflow, ModelError
 from keptword.models.chat_format import FORMAT_REFUSED, absorb, error_from, error_text, with_schema_in_prompt
+from keptword.models.connections import Connections
 from keptword.models.endpoint import UNUSABLE_NETWORK_SETTINGS, Endpoint
 from keptword.models.profiles import Profile
 from keptword.models.provider import OnText, Reply, Request
 from keptword.models.retrying import Transient, with_retries
 from keptword.models.strict import strict_schema, without_patterns
 
-_CONNECT_SECONDS = 10
 _LONGEST_QUOTE = 400
 
 
@@ -50,14 +50,14 @@ class OpenAICompatible:
         self._endpoint = endpoint
         # OpenAI has deprecated max_tokens, which is the only name that Ollama and DeepSeek read.
         self._dialect = _Dialect(limit_key="max_completion_tokens" if endpoint.is_openai else "max_tokens")
-        self._clients: dict[asyncio.AbstractEventLoop, httpx2.AsyncClient] = {}
+        self._by_loop: dict[asyncio.AbstractEventLoop, Connections] = {}
 
     async def prepare(self) -> None:
         self._endpoint.check()
 
     async def close(self) -> None:
-        if client := self._clients.pop(asyncio.get_running_loop(), None):
-            await client.aclose()
+        if connections := self._by_loop.pop(asyncio.get_running_loop(), None):
+            await connections.close()
 
     async def complete(self, request: Request, reply: Reply, on_text: OnText | None) -> None:
         try:
@@ -121,7 +121,10 @@ class OpenAICompatible:
         """Fill in `reply`, or return the response that refused the request."""
         url = f"{self._endpoint.base_url}/chat/completions"
         try:
-            async with self._client().stream("POST", url, json=body) as response:
+            async with (
+                self._connections().borrow() as client,
+                client.stream("POST", url, json=body) as response,
+            ):
                 if response.is_success and "event-stream" in response.headers.get("content-type", ""):
                     await _read_stream(response, reply, on_text)
                     return None
@@ -154,20 +157,16 @@ class OpenAICompatible:
             )
         return ModelError(said)
 
-    def _client(self) -> httpx2.AsyncClient:
-        """Connections belong to the loop that opened them, so each loop has its own client."""
+    def _connections(self) -> Connections:
+        """They belong to the loop that opened them, so each loop has its own."""
         loop = asyncio.get_running_loop()
-        if loop not in self._clients:
-            self._clients = {old: client for old, client in self._clients.items() if not old.is_closed()}
+        if loop not in self._by_loop:
+            self._by_loop = {old: kept for old, kept in self._by_loop.items() if not old.is_closed()}
             try:
-                self._clients[loop] = httpx2.AsyncClient(
-                    headers=self._endpoint.headers,
-                    timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),  # the deadline covers the rest
-                    limits=httpx2.Limits(max_connections=None, max_keepalive_connections=32),
-                )
+                self._by_loop[loop] = Connections(self._endpoint.headers)
             except (*UNUSABLE_NETWORK_SETTINGS, httpx2.InvalidURL) as error:
                 raise ModelError(self._endpoint.misconfigured(error)) from None
-        return self._clients[loop]
+        return self._by_loop[loop]
 
 
 async def _read_stream(response: httpx2.Response, reply: Reply, on_text: OnText | None) -> None:
