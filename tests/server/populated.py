@@ -63,5 +63,5 @@ def populated():
         "session_id": "hers",
         "item_id": todos.add(f"Name the {MARK}").id,
         "insight_id": todos.patterns()[0].insight_id,
-        "call_id": ana.get("/api/calls").json()["items"][0]["call_id"],
+        "call_id": ana.get("/api/model-calls").json()["items"][0]["call_id"],
     }

@@ -6,8 +6,9 @@ import pytest
 from sqlalchemy import select
 
 from keptword.store.tables import metadata
+from tests.model_server import refusal
 from tests.server.populated import MARK, populated
-from tests.server.serving import problem, say
+from tests.server.serving import STREAM, problem, say
 
 # The walk sends these, and {} to any other route that takes a body.
 BODIES = {
@@ -96,6 +97,33 @@ def test_an_end_user_sees_no_prompt_raw_reply_traceback_or_inside_of_a_script(he
     assert problem(site.client("ana").post("/api/sessions", json=opening))[0] == 403
 
 
+@pytest.mark.parametrize(("language", "message"), [("en", "Add some milk"), ("zh", "添加买牛奶")])
+def test_an_end_user_is_not_told_why_a_model_failed_but_the_log_is(serve, server, caplog, language, message):
+    server.answers = [refusal(400, f"Bad input. It was: {MARK}.")] * 20
+    site = serve("openai:m", auth=True, mode="strict", language=language)
+
+    def all_that_is_told(client):
+        client.post("/api/insights", json={"text": "I sleep badly"})
+        client.post("/api/sessions", json={"script": "check-in", "session_id": "s"})
+        answers = [
+            client.post("/api/chat/turn", json={"user_input": text}, headers=headers)
+            for text in (message, "/compile")
+            for headers in ({}, STREAM)
+        ]
+        answers += [
+            client.post("/api/todos/compile"),
+            client.post("/api/sessions/s/answer", json={"text": "Hi"}),
+        ]
+        return answers + [client.get(f"/api/{route}") for route in ("chat/turns", "ledger", "model-calls")]
+
+    assert all(MARK in answer.text for answer in all_that_is_told(site.client("ana", inspect=True)))
+    assert MARK not in caplog.text
+    told = all_that_is_told(site.client("ben"))
+    assert [answer.text for answer in told if MARK in answer.text or server.url in answer.text] == []
+    assert told[0].json()["assistant_text"].endswith(("nothing was changed.", "没有做任何更改。"))
+    assert MARK in caplog.text
+
+
 def test_the_local_server_refuses_foreign_hosts_and_origins(serve):
     site = serve()
     client, port = site.client(), site.url.rpartition(":")[2]
@@ -127,7 +155,8 @@ def test_a_token_works_until_it_is_revoked_and_is_not_in_the_store(serve, cli, t
             for one in made
         ]
         return [
-            answer.is_success and (answer.json()["user"], answer.json()["may_inspect"]) for answer in answers
+            answer.is_success and (answer.json()["user_id"], answer.json()["may_inspect"])
+            for answer in answers
         ]
 
     assert standing() == [("ben", False), ("ben", True), ("ben", False)]

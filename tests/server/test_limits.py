@@ -84,7 +84,11 @@ def test_whatever_may_call_a_model_counts_as_a_turn_except_for_the_local_person(
     for auth, status in ((True, 429), (False, 200)):
         client = serve(auth=auth).client("ana" if auth else None)
         client.post("/api/sessions", json={"script": "check-in", "session_id": "s"})
-        later = [say(client, "/list"), client.post("/api/compile"), client.post("/api/sessions/s/resume")]
+        later = [
+            say(client, "/list"),
+            client.post("/api/todos/compile"),
+            client.post("/api/sessions/s/resume"),
+        ]
         assert [response.status_code for response in later] == [status] * 3
 
 

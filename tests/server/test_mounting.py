@@ -56,7 +56,7 @@ def test_identify_may_have_dependencies_give_a_bare_id_and_raise():
     app.mount("/a", create_app(Assistant(), identify=identify, web=False))
     client = TestClient(app)
     about = client.get("/a/api/about", headers={"X-Account": "7"}).json()
-    assert (about["user"], about["may_inspect"], client.get("/a/").status_code) == ("7", False, 404)
+    assert (about["user_id"], about["may_inspect"], client.get("/a/").status_code) == ("7", False, 404)
     assert problem(client.get("/a/api/about", headers={"X-Account": "0"})) == (402, "pay first")
 
 

@@ -21,7 +21,7 @@ def test_a_session_runs_to_its_end_and_an_answer_can_be_taken_back(serve):
         0.5,
     )
     ended = client.post("/api/sessions/a/b/answer", json={"text": "Tom"}).json()
-    assert {one["name"]: one["value"] for one in ended["workings"]["variables"]} == {
+    assert {one["name"]: one["value"] for one in ended["debug"]["origins"]} == {
         "pet": "A cat",
         "name": "Tom",
     }
@@ -50,10 +50,12 @@ def test_a_round_whose_client_dropped_finishes_and_resume_waits_for_it(serve):
     ) as response:
         assert next(events(response)) == ("message", {"text": "One moment."})
     assert problem(client.post("/api/sessions/s/answer", json={"text": "Again"}))[0] == 409
+    assert client.get("/api/sessions/s").json()["running"]
     with client.stream("POST", "/api/sessions/s/resume", headers=STREAM) as response:
         gate.opened.set()
         *_, (_, session) = events(response)
     assert (session["messages"], gate.runs) == (["And its name?"], 1)
+    assert not client.get("/api/sessions/s").json()["running"]
 
 
 def test_an_edit_is_in_the_next_session_and_a_broken_script_takes_no_other_with_it(serve):
@@ -74,6 +76,6 @@ def test_an_answer_is_kept_while_the_model_is_down(serve):
     client = serve(model, auth=True).client("ana")
     client.post("/api/sessions", json={"script": "check-in", "session_id": "s"})
     held = client.post("/api/sessions/s/answer", json={"text": "Work"}).json()
-    assert (held["error"], held["transcript"][-1]["text"]) == ("the session cannot go on just now", "Work")
+    assert (held["error"], held["transcript"][-1]["text"]) == ("the model could not be used", "Work")
     resumed = client.post("/api/sessions/s/resume").json()
     assert (resumed["waiting"], resumed["transcript"][:-1]) == (True, held["transcript"])

@@ -56,9 +56,9 @@ def test_today_holds_five_and_the_lists_hold_the_rest(serve):
 def test_an_insight_is_compiled_and_its_item_traced_back_to_it(serve):
     client = serve(ScriptedModel(action_compile=[RuntimeError("down"), draft("Buy a lamp")])).client()
     insight = client.post("/api/insights", json={"text": "My desk is dark"}).json()
-    assert problem(client.post("/api/compile"))[0] == 424
+    assert problem(client.post("/api/todos/compile"))[0] == 424
     assert client.get("/api/insights", params={"status": "new"}).json()["items"] == [insight]
-    [item] = client.post("/api/compile").json()["items"]
+    [item] = client.post("/api/todos/compile").json()["items"]
     trace = client.get(f"/api/todos/{item['id']}/trace").json()
     assert (trace["insight"]["text"], trace["llm_call"]["name"]) == ("My desk is dark", "action_compile")
 

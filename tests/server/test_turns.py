@@ -1,10 +1,13 @@
 import asyncio
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from keptword.errors import StoreError
+from keptword.store.holders import this_process
+from keptword.store.tables import leases
 from keptword.testing import FakeClock, ScriptedModel
 from tests.doubles import CLOSE, EMAIL, REFUND, Shop, call, plan
 from tests.server.serving import STREAM, Gate, events, every_page, problem, say
@@ -64,6 +67,23 @@ def test_a_client_that_drops_mid_stream_gets_the_same_turn_by_its_request_id(shi
     assert (gate.runs, len(site.bot.ledger())) == (1, 1)
 
 
+def test_a_silent_stream_is_pinged(shipping, monkeypatch):
+    monkeypatch.setattr("keptword.server.events.PING_SECONDS", 0.01)
+    with shipping[1].client().stream("POST", "/api/chat/turn", json=SHIP, headers=STREAM) as response:
+        assert ": ping" in response.iter_lines()
+
+
+def test_a_turn_whose_process_has_died_is_not_told_as_running(shipping):
+    _, site = shipping
+    client = site.client()
+    with client.stream("POST", "/api/chat/turn", json=SHIP, headers=STREAM) as response:
+        next(events(response))
+    machine, pid, started = json.loads(this_process())
+    with site.store.write() as connection:
+        connection.execute(leases.update().values(holder=json.dumps([machine, pid, started - 60])))
+    assert [turn["running"] for turn in client.get("/api/chat/turns").json()["items"]] == [False]
+
+
 def test_a_server_that_stops_first_finishes_a_turn_whose_client_has_gone(shipping):
     gate, site = shipping
     with site.client().stream("POST", "/api/chat/turn", json=SHIP, headers=STREAM) as response:
@@ -118,7 +138,9 @@ def test_an_approval_runs_once_and_a_refusal_runs_nothing(serve):
     assert shop.effects == [("close_account", "Ana")]
 
 
-@pytest.mark.parametrize("path", ["/api/chat/turns", "/api/ledger", "/api/calls", "/api/chat/conversations"])
+@pytest.mark.parametrize(
+    "path", ["/api/chat/turns", "/api/ledger", "/api/model-calls", "/api/chat/conversations"]
+)
 def test_paging_gives_everything_once_even_when_all_times_are_equal(serve, path):
     client = serve(shop_model(REFUND), Shop().actions, mode="strict", clock=FakeClock()).client()
     for number in range(7):
@@ -142,7 +164,7 @@ def test_a_conversation_is_read_back_newest_first_under_its_first_message(serve)
 def test_a_timeline_is_in_the_order_in_which_things_happened(serve, clock):
     client = serve(shop_model(REFUND, EMAIL), Shop().actions, clock=clock).client()
     timeline = client.get(f"/api/timelines/turns/{say(client, 'Go').json()['turn_id']}").json()
-    names = [(one["call"] or one["result"]["metadata"])["name"] for one in timeline["items"]]
+    names = [(one["model_call"] or one["result"]["metadata"])["name"] for one in timeline["items"]]
     assert (names, timeline["total"]["calls"]) == (["plan", "refund", "email_receipt", "narrate"], 2)
 
 

@@ -106,7 +106,7 @@ def life():
     todos.compile()
     todos.start(todos.add("Send the January invoices", context="desk", effort="30min", areas=["work"]))
     booked = todos.add("Book the dentist", context="phone", effort="15min")
-    todos.add("Water the plants")
+    todos.add("Water the plants", due="2027-01-06T18:00")
     todos.add("Plan the trip to Porto", scope="this_week", effort="60min", priority=2)
     todos.today()
     todos.done(booked, minutes=5)

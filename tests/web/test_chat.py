@@ -1,6 +1,7 @@
 import asyncio
 import threading
 from concurrent.futures import CancelledError
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -90,6 +91,45 @@ def test_a_corrected_reply_opens_to_what_was_held_back_and_leads_to_its_timeline
     expect(page.locator(".entries pre:visible")).to_contain_text(
         ["the mailbox is full", "I emailed the receipt."]
     )
+
+
+def test_the_reason_for_a_held_back_sentence_and_a_refusal_are_in_chinese_too(serve, visit):
+    Path("keptword.toml").write_text("[limits]\nturns_per_minute = 1")
+    model = ScriptedModel(plan=[plan(call("complete_todo", item="9"))], narrate=lambda _: "我已经完成了。")
+    site = serve(model, auth=True)
+    page = visit(site, locale="zh-CN", expecting=["429"])
+    page.locator("input").fill(site.token("ana"))
+    page.keyboard.press("Enter")
+    send(page, "把第九项标记为完成")
+    page.locator(".held-back summary").click()
+    expect(page.locator(".violations p")).to_contain_text("没有第 9 项")
+    send(page, "/list")
+    expect(page.locator(".notice.bad")).to_contain_text("使用上限")
+
+
+def test_a_message_that_met_a_failing_model_can_be_sent_again(serve, visit):
+    model = ScriptedModel(plan=[OSError("down"), plan(call("add_todo", title="Buy stamps"))])
+    page = visit(serve(model, mode="strict"))
+    send(page, "Add buy stamps")
+    expect(page.locator(".turn .notice")).to_contain_text("down")
+    expect(page.locator(".reply")).to_have_text("I couldn't work out what to do, so nothing was changed.")
+    page.locator(".composer form button:enabled").wait_for()
+    press(page, "Try again")
+    expect(page.locator(".brief")).to_contain_text("Buy stamps")
+
+
+def test_a_stream_that_falls_silent_is_picked_up_again(shipping, visit):
+    gate, site = shipping
+    page = visit(site)
+    page.clock.install()
+    send(page, "Ship order 7")
+    expect(page.locator(".deeds")).to_contain_text("Running")
+    page.clock.fast_forward(40_000)
+    expect(page.locator(".waiting")).to_contain_text("Picking it up again")
+    gate.opened.set()
+    page.clock.fast_forward(1000)
+    expect(page.locator(".reply")).to_have_text("I shipped order 7.")
+    assert gate.runs == 1
 
 
 def test_an_approval_outlasts_a_reload_and_is_answered_with_a_button(serve, visit):

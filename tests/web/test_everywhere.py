@@ -102,7 +102,7 @@ def test_a_to_do_is_added_and_done_from_the_keyboard_alone(serve, visit):
         page.keyboard.press(key)
     page.keyboard.type("Oil the gate\n")
     expect(page.locator(".item")).to_be_visible()
-    for key in ["Shift+Tab"] * 6 + ["Enter"]:
+    for key in ["Shift+Tab"] * 7 + ["Enter"]:
         page.keyboard.press(key)
     expect(page.locator(".item").get_by_role("button", name="Undo")).to_be_focused()
     assert site.bot.todos.item("gate").status == "done"

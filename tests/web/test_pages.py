@@ -1,10 +1,14 @@
+import asyncio
+import re
+import threading
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 from playwright.sync_api import expect
 
 from keptword.testing import FakeClock, ScriptedModel
 from tests.model_server import completion
-from tests.server.serving import say
+from tests.server.serving import Gate, say
 from tests.todos.life import draft
 from tests.web.browsing import follow, press, send
 
@@ -77,6 +81,77 @@ def test_a_thought_becomes_a_to_do_that_says_why_and_the_expired_are_folded_away
     page.locator(".expired summary").click()
     press(card(page, "Long forgotten"), "Undo")
     expect(page.locator(".item.open h3")).to_have_count(2)
+
+
+def test_a_due_time_is_set_shown_in_the_zone_of_the_browser_and_cleared(serve, visit):
+    site = serve()
+    item = site.bot.todos.add("Pay the rent")
+    page = visit(site, "today", timezone_id="Asia/Tokyo")
+
+    def edit(fields, shown):
+        press(page, "Edit")
+        for label, value in fields.items():
+            page.get_by_label(label).fill(value)
+        press(page, "Save")
+        expect(page.locator(".due")).to_have_text(shown)
+        return site.bot.todos.item(item)
+
+    timed = edit({"Due on": "2099-03-05", "At (optional)": "08:00"}, [re.compile("Due 5 Mar, 0?8:00")])
+    assert timed.due_at == datetime(2099, 3, 4, 23, tzinfo=UTC)
+    assert edit({"At (optional)": ""}, ["Due 5 Mar"]).due_on == date(2099, 3, 5)
+    cleared = edit({"Due on": "", "Title": "Pay the bill"}, [])
+    assert (cleared.due_at, cleared.title) == (None, "Pay the bill")
+
+
+def test_a_slow_compile_is_still_awaited_after_a_look_at_another_page(serve, visit):
+    may_answer = threading.Event()
+
+    async def slowly(_):
+        await asyncio.to_thread(may_answer.wait, 60)
+        return draft("Buy a lamp")
+
+    page = visit(serve(ScriptedModel(action_compile=slowly)), "today")
+    page.get_by_label("On your mind").fill("My desk is dark")
+    press(page, "Make to-dos")
+    follow(page, "Sessions")
+    expect(page.locator("h1")).to_have_text("Sessions")
+    follow(page, "Today")
+    expect(page.locator(".waiting")).to_contain_text("Making to-dos")
+    may_answer.set()
+    expect(card(page, "Buy a lamp")).to_be_visible()
+
+
+def test_a_session_outlasts_lost_connections_and_a_reload_in_the_middle_of_a_round(serve, visit):
+    Path("paint.yaml").write_text(
+        PAINT.replace("- {remember", "- {do: ship, args: {order: '7'}}\n            - {remember")
+    )
+    gate = Gate()
+    site = serve(ScriptedModel(), [gate.ship], scripts=["paint.yaml"])
+    page = visit(site, "sessions", expecting=["ERR_CONNECTION_RESET"])
+    box = page.locator(".composer textarea")
+
+    def lose(address, *, arrives):
+        page.route(
+            address, lambda route: (arrives and route.fetch(), route.abort("connectionreset")), times=1
+        )
+
+    page.locator("h1").wait_for()
+    lose("**/api/sessions", arrives=True)
+    press(page, "Start Paint")
+    expect(page.locator(".reply")).to_have_text("Which room?")
+    lose("**/answer", arrives=False)
+    send(page, "attic")
+    expect(box).to_have_value("attic")
+    lose("**/answer", arrives=True)
+    send(page, "attic")
+    press(page, "Green")
+    expect(box).to_have_value("")
+    assert gate.entered.wait(30)
+    page.reload()
+    expect(page.locator(".waiting")).to_be_visible()
+    gate.opened.set()
+    expect(page.locator(".session-status")).to_contain_text("has ended")
+    expect(page.locator(".bubble")).to_have_count(2)
 
 
 def test_a_script_runs_with_buttons_progress_and_a_view_for_its_author(serve, visit):

@@ -9,7 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
-from fastapi import APIRouter, Depends, FastAPI
+from fastapi import Depends, FastAPI
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
@@ -87,10 +87,9 @@ def build_app(
             connection.execute(select(1))
         return Health(access=service.access)
 
-    api = APIRouter(prefix="/api", dependencies=[Depends(admit(service, identify))], responses=_PROBLEMS)
+    admission = [Depends(admit(service, identify))]
     for part in (chat, about, sessions, todos, memory, inspector):
-        api.include_router(part.router)
-    app.include_router(api)
+        app.include_router(part.router, prefix="/api", dependencies=admission, responses=_PROBLEMS)
     if web:
         _add_pages(app)
     return app

@@ -2,18 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import Depends, HTTPException
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi import HTTPException, Request
+from fastapi.security import HTTPBearer
 
 from keptword.store.database import Store
 from keptword.store.tokens import find_token
 from keptword.wiring import checked_id
 
 Identify = Callable[..., Any]
-
-_BEARER = HTTPBearer(auto_error=False, description="From `keptword token create USER`.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,17 +36,26 @@ def local_person(user: str) -> Identify:
     return identify
 
 
-def token_holder(store: Store) -> Identify:
-    async def identify(given: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]) -> Caller:
-        if given is None:
+class _Bearer(HTTPBearer):
+    """It is the OpenAPI scheme and the look-up in one, which saves each request a dependency."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(scheme_name="token", description="From `keptword token create USER`.")
+        self._store = store
+
+    async def __call__(self, request: Request) -> Caller:  # type: ignore[override]
+        scheme, _, secret = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer":
             raise _unauthorized('this server needs a token. Send it as "Authorization: Bearer TOKEN".')
-        with store.read() as connection:
-            token = find_token(connection, given.credentials)
+        with self._store.read() as connection:
+            token = find_token(connection, secret.strip())
         if token is None or token.revoked_at:
             raise _unauthorized("the token is unknown, or has been revoked")
         return _TokenHolder(token.user_id, token.id, may_inspect=token.may_inspect)
 
-    return identify
+
+def token_holder(store: Store) -> Identify:
+    return _Bearer(store)
 
 
 def as_caller(identified: object) -> Caller:

@@ -1,6 +1,5 @@
 """Reads a person's past turns, results and model calls, newest first, a page at a time."""
 
-import time
 from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any
@@ -11,6 +10,7 @@ from keptword.actions.ledger import results_of
 from keptword.actions.results import ActionResult
 from keptword.models.log import CallRecord
 from keptword.server.paging import Window
+from keptword.store.holders import StoreTime, has_died
 from keptword.store.tables import action_results, leases, model_calls, turns
 from keptword.turns.turn import Turn
 
@@ -34,7 +34,7 @@ class PastTurn:
     user_input: str
     started_at: datetime
     running: bool
-    turn: dict[str, Any] | None
+    turn: Turn | None
     """None while it runs, and if it was interrupted."""
 
 
@@ -95,17 +95,20 @@ def calls(connection: Connection, user: str, window: Window) -> list[CallRecord]
     return [CallRecord(*row) for row in rows]
 
 
-def _past_turn(connection: Connection, row: Row[Any]) -> PastTurn:
-    turn = row.outcome and Turn.from_stored(row.outcome, results_of(connection, row.turn_id)).to_json()
-    running = turn is None and _is_held(connection, row.user_id, row.conversation_id)
-    return PastTurn(
-        row.turn_id, row.conversation_id, row.request_id, row.user_input, row.started_at, running, turn
+def is_held(connection: Connection, user: str, lease: str) -> bool:
+    """A process that has died holds nothing, though its lease has yet to expire."""
+    in_force = [*_matching(leases, user_id=user, name=lease), leases.c.expires_at > StoreTime()]
+    return any(
+        not has_died(holder) for holder in connection.scalars(select(leases.c.holder).where(*in_force))
     )
 
 
-def _is_held(connection: Connection, user: str, conversation: str) -> bool:
-    its = _matching(leases, user_id=user, name=f"conversation:{conversation}")
-    return connection.scalar(select(leases.c.name).where(*its, leases.c.expires_at > time.time())) is not None
+def _past_turn(connection: Connection, row: Row[Any]) -> PastTurn:
+    turn = Turn.from_stored(row.outcome, results_of(connection, row.turn_id)) if row.outcome else None
+    running = turn is None and is_held(connection, row.user_id, f"conversation:{row.conversation_id}")
+    return PastTurn(
+        row.turn_id, row.conversation_id, row.request_id, row.user_input, row.started_at, running, turn
+    )
 
 
 def _matching(table: Table, **wanted: str | None) -> list[ColumnElement[bool]]:

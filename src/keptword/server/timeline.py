@@ -13,7 +13,7 @@ from keptword.turns.plan import PLAN
 class Moment:
     """One of the two is set."""
 
-    call: CallRecord | None = None
+    model_call: CallRecord | None = None
     result: ActionResult | None = None
 
 
@@ -27,9 +27,9 @@ def moments(calls: Sequence[CallRecord], results: Sequence[ActionResult]) -> lis
     waiting, ordered = deque(by_id.values()), list[Moment]()
     for result, own_calls in zip(results, made, strict=True):
         while waiting and _came_before(waiting[0], result):
-            ordered.append(Moment(call=waiting.popleft()))
-        ordered += [*(Moment(call=call) for call in own_calls), Moment(result=result)]
-    return ordered + [Moment(call=call) for call in waiting]
+            ordered.append(Moment(model_call=waiting.popleft()))
+        ordered += [*(Moment(model_call=call) for call in own_calls), Moment(result=result)]
+    return ordered + [Moment(model_call=call) for call in waiting]
 
 
 def _came_before(call: CallRecord, result: ActionResult) -> bool:

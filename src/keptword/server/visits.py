@@ -1,5 +1,6 @@
 """One request's view of the service: that of its caller, in their language."""
 
+import logging
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
@@ -13,10 +14,14 @@ from keptword.claims.languages import language_code
 from keptword.errors import InputError
 from keptword.models.log import CallRecord
 from keptword.server.callers import Caller, Identify, as_caller
+from keptword.server.discretion import MODEL_FAILED, discreet_result, discreet_text, discreet_turn
 from keptword.server.service import Service
 from keptword.todos.library import Todos
+from keptword.turns.turn import Turn
 
 _SESSION_RUNS = "ses_"
+
+logger = logging.getLogger("keptword")
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,11 +58,22 @@ class Visit:
         if result.metadata.turn_id.startswith(_SESSION_RUNS):
             error = result.error and replace(result.error, private=True)
             result = replace(result, output=None, error=error, metadata=replace(result.metadata, args={}))
-        return result.redacted()
+        return discreet_result(result.redacted())
+
+    def visible_turn(self, turn: Turn) -> Turn:
+        return turn if self.caller.may_inspect else discreet_turn(turn)
+
+    def visible_text(self, text: str) -> str:
+        return text if self.caller.may_inspect else discreet_text(text)
+
+    def log_if_hidden(self, failure: str | None) -> None:
+        """Whoever runs the server must learn of a model's failure that the caller is not told."""
+        if failure and not self.caller.may_inspect:
+            logger.warning("A model call failed: %r", failure)
 
     def visible_call(self, call: CallRecord) -> CallRecord:
         """A call's error may quote the reply."""
-        return call if self.caller.may_inspect or call.error is None else replace(call, error="it failed")
+        return call if self.caller.may_inspect or call.error is None else replace(call, error=MODEL_FAILED)
 
 
 def admit(service: Service, identify: Identify) -> Callable[..., Awaitable[None]]:
@@ -77,9 +93,14 @@ def _language(accepted: str) -> str | None:
     return None
 
 
-async def _current_visit(request: Request) -> Visit:
+def visit_of(request: Request) -> Visit:
+    """For the busiest route: FastAPI takes longer to solve a dependency than to validate a body."""
     visit: Visit = request.state.keptword_visit
     return visit
+
+
+async def _current_visit(request: Request) -> Visit:
+    return visit_of(request)
 
 
 Visiting = Annotated[Visit, Depends(_current_visit)]

@@ -1,23 +1,20 @@
 """Runs turns and rounds apart from the requests that ask for them, so a dropped client loses nothing."""
 
 import asyncio
-import json
 import logging
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import Callable, Coroutine
 from typing import Any
 
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse
-from sse_starlette import EventSourceResponse, ServerSentEvent
 
+from keptword.server.events import EVENT_STREAM, EventStream
 from keptword.server.problems import Problem, is_expected
 
-EVENT_STREAM = "text/event-stream"
 GRACE_SECONDS = 30
 """How long a server that is told to stop waits for what is running."""
 
 _REFUSAL_SECONDS = 0.05
-_PING_SECONDS = 10
 
 Send = Callable[[str, object], None]
 """Reports an event, by its name and its data."""
@@ -34,24 +31,23 @@ class Work:
         """Answer with the job's outcome or, to a client that accepts them, with its events and then that."""
         if EVENT_STREAM not in request.headers.get("accept", ""):
             return JSONResponse(await asyncio.shield(self._start(job(None))))
-        events: asyncio.Queue[ServerSentEvent | None] = asyncio.Queue()
-        task = self._start(job(lambda name, data: events.put_nowait(_event(name, data))))
-        task.add_done_callback(lambda _: events.put_nowait(None))
+        stream = EventStream()
+        task = self._start(job(stream.add))
+
+        def conclude(_: object) -> None:
+            if task.cancelled():
+                pass  # with no last event, the client knows to come back for it
+            elif isinstance(error := task.exception(), Exception):
+                stream.add("error", Problem.of(error).model_dump())
+            elif error is None:
+                stream.add(outcome_event, task.result())
+            stream.end()
+
+        task.add_done_callback(conclude)
         await asyncio.wait([task], timeout=_REFUSAL_SECONDS)
         if task.done():
             task.result()  # a refusal can still have its own status, since no header has gone out
-
-        async def stream() -> AsyncIterator[ServerSentEvent]:
-            while (event := await events.get()) is not None:
-                yield event
-            try:
-                yield _event(outcome_event, task.result())
-            except Exception as error:
-                yield _event("error", Problem.of(error).model_dump())
-
-        return EventSourceResponse(
-            stream(), ping=_PING_SECONDS, sep="\n", shutdown_grace_period=GRACE_SECONDS
-        )
+        return stream
 
     async def finish(self) -> None:
         """What takes longer than the grace is cancelled, and so is on record as interrupted."""
@@ -71,8 +67,3 @@ class Work:
         self._tasks.discard(task)
         if not task.cancelled() and (error := task.exception()) and not is_expected(error):
             logger.error("A turn or a round broke off.", exc_info=error)
-
-
-def _event(name: str, data: object) -> ServerSentEvent:
-    """Its JSON is ASCII, so that no reader finds a line end in it."""
-    return ServerSentEvent(json.dumps(data), event=name, sep="\n")

@@ -16,12 +16,12 @@ Kind = Literal["todos", "world", "app"]
 
 
 class About(BaseModel):
-    user: str
+    user_id: str
     may_inspect: bool
     language: str | None
     """The one that the server is set to, if any."""
     kind: Kind
-    name: str
+    conversation_prefix: str
     """Begins the ids that the command line and the web app give to this assistant's conversations."""
     title: str | None
     description: str | None
@@ -37,11 +37,11 @@ async def about(visit: Visiting) -> About:
     """The caller, and the assistant that they talk to."""
     service, settings, world = visit.service, visit.service.wiring.settings, visit.service.world
     return About(
-        user=visit.user,
+        user_id=visit.user,
         may_inspect=visit.caller.may_inspect,
         language=settings.lang,
         kind=_kind(service),
-        name=service.name,
+        conversation_prefix=service.name,
         title=world.name if world else None,
         description=world.description if world else None,
         default_conversation_id=service.conversation,

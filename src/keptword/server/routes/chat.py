@@ -1,5 +1,6 @@
 """Turns, approvals, and the conversations that they make up."""
 
+from dataclasses import fields
 from datetime import datetime
 from typing import Any
 
@@ -15,8 +16,9 @@ from keptword.server import history
 from keptword.server.paging import Page, Paged
 from keptword.server.problems import not_found
 from keptword.server.shapes import Body, Id, ToolCall, Turn, streamed
-from keptword.server.visits import Visit, Visiting
+from keptword.server.visits import Visit, Visiting, visit_of
 from keptword.server.work import Send
+from keptword.turns import turn as turns
 from keptword.turns.records import Conversation
 from keptword.turns.turn import CallFinished, CallStarted, Event, OnEvent, Sentence, call_to_json
 from keptword.world.board import Board
@@ -33,7 +35,7 @@ class Message(Body):
     request_id: Id | None = None
 
 
-class TurnRecord(BaseModel, from_attributes=True):
+class TurnRecord(BaseModel):
     turn_id: str
     conversation_id: str
     request_id: str | None
@@ -46,20 +48,21 @@ class TurnRecord(BaseModel, from_attributes=True):
 
 
 @router.post("/chat/turn", responses=_A_TURN)
-async def take_turn(message: Message, request: Request, visit: Visiting) -> Response:
+async def take_turn(message: Message, request: Request) -> Response:
     """Take one turn. Sent again with the same `request_id`, it gives that turn, once it has finished."""
+    visit = visit_of(request)
     visit.spend_turn()
     desk, conversation = visit.service.desk, message.conversation_id or visit.service.conversation
 
     async def job(send: Send | None) -> dict[str, Any]:
-        asked = (message.user_input, conversation, visit.user, message.request_id, _relay(send))
+        asked = (message.user_input, conversation, visit.user, message.request_id, _relay(visit, send))
         try:
             turn = await desk.ask(*asked, wait=False)
         except ConversationBusy:
             if not _is_repeat(visit, conversation, message):
                 raise
             turn = await desk.ask(*asked, wait=True)
-        return turn.to_json()
+        return _told(visit, turn)
 
     return await visit.service.work.respond(request, job, "turn")
 
@@ -76,7 +79,7 @@ def list_turns(visit: Visiting, window: Paged, conversation_id: Id | None = None
     """Newest first, of one conversation or of all."""
     with visit.read() as connection:
         found = history.past_turns(connection, visit.user, conversation_id, window)
-    return window.keyed([TurnRecord.model_validate(past) for past in found], lambda record: record.turn_id)
+    return window.keyed([_record(visit, past) for past in found], lambda record: record.turn_id)
 
 
 @router.get("/chat/turns/{turn_id}")
@@ -84,7 +87,7 @@ def get_turn(turn_id: Id, visit: Visiting) -> TurnRecord:
     with visit.read() as connection:
         if (past := history.past_turn(connection, visit.user, turn_id)) is None:
             raise not_found("turn", turn_id)
-    return TurnRecord.model_validate(past)
+    return _record(visit, past)
 
 
 @router.get("/chat/map")
@@ -131,8 +134,8 @@ async def _answer(action_id: str, request: Request, visit: Visit, *, approved: b
 
     async def job(send: Send | None) -> dict[str, Any]:
         desk = visit.service.desk
-        turn = await desk.answer(action_id, visit.user, _relay(send), approved=approved, wait=False)
-        return turn.to_json()
+        turn = await desk.answer(action_id, visit.user, _relay(visit, send), approved=approved, wait=False)
+        return _told(visit, turn)
 
     return await visit.service.work.respond(request, job, "turn")
 
@@ -146,7 +149,17 @@ def _is_repeat(visit: Visit, conversation: str, message: Message) -> bool:
     return entry is not None and entry.message == storable(message.user_input)
 
 
-def _relay(send: Send | None) -> OnEvent | None:
+def _told(visit: Visit, turn: turns.Turn) -> dict[str, Any]:
+    visit.log_if_hidden(turn.error)
+    return visit.visible_turn(turn).to_json()
+
+
+def _record(visit: Visit, past: history.PastTurn) -> TurnRecord:
+    shown = {field.name: getattr(past, field.name) for field in fields(past)}
+    return TurnRecord.model_validate(shown | {"turn": past.turn and visit.visible_turn(past.turn).to_json()})
+
+
+def _relay(visit: Visit, send: Send | None) -> OnEvent | None:
     if send is None:
         return None
 
@@ -155,9 +168,9 @@ def _relay(send: Send | None) -> OnEvent | None:
             case CallStarted(call):
                 send("call", call_to_json(call))
             case CallFinished(result, receipt):
-                send("result", result.redacted().to_json())
-                send("receipt", {"action_id": result.action_id, "text": receipt})
+                send("result", visit.visible_result(result).redacted().to_json())
+                send("receipt", {"action_id": result.action_id, "text": visit.visible_text(receipt)})
             case Sentence(text):
-                send("sentence", {"text": text})
+                send("sentence", {"text": visit.visible_text(text)})
 
     return relay

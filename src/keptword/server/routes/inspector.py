@@ -103,7 +103,7 @@ def get_session_timeline(session_id: Id, visit: Visiting, window: Paged) -> Time
     return _timeline(visit, session_row(visit, session_id).run_id, window)
 
 
-@router.get("/calls")
+@router.get("/model-calls")
 def list_model_calls(visit: Visiting, window: Paged) -> Page[CallRecord]:
     """Model calls, newest first."""
     with visit.read() as connection:
@@ -111,7 +111,7 @@ def list_model_calls(visit: Visiting, window: Paged) -> Page[CallRecord]:
     return window.keyed([visit.visible_call(call) for call in calls], lambda call: call.call_id)
 
 
-@router.get("/calls/{call_id}/transcript")
+@router.get("/model-calls/{call_id}/transcript")
 def get_transcript(call_id: Id, visit: Visiting) -> Transcript:
     """A call's prompt and raw reply, for a caller who may inspect."""
     visit.require_inspector("reading a prompt")
@@ -125,7 +125,7 @@ def get_transcript(call_id: Id, visit: Visiting) -> Transcript:
 
 
 @router.get("/costs")
-def get_costs(visit: Visiting, period: Literal["today", "month", "all"] = "month") -> Costs:
+def get_costs(visit: Visiting, period: Literal["today", "month", "all"] = "all") -> Costs:
     """The caller's model calls, and their budgets. Shared budgets are for a caller who may inspect."""
     settings, now = visit.service.wiring.settings, visit.service.wiring.clock()
     start = period_start("daily" if period == "today" else "monthly", now, settings.zone)

@@ -1,9 +1,8 @@
-"""What is known of a person: insights, patterns, rates, the playbook and the profile."""
+"""What is known of a person: insights, patterns, the playbook and the profile."""
 
 from datetime import date
-from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter
 
 from keptword.memory.insight_formats import Format
 from keptword.memory.insights import CompileStatus, Horizon, find_insight
@@ -12,7 +11,7 @@ from keptword.server.paging import Page, Paged
 from keptword.server.problems import not_found
 from keptword.server.shapes import Body, Id
 from keptword.server.visits import Visit, Visiting
-from keptword.todos import ActionItem, AvoidanceInsight, Insight, Playbook, Profile, Stats, item_store
+from keptword.todos import ActionItem, AvoidanceInsight, Insight, Playbook, Profile, item_store
 from keptword.todos.insight_library import ImportReport
 from keptword.todos.library import agenda_of
 
@@ -94,12 +93,6 @@ def dismiss_pattern(insight_id: Id, visit: Visiting) -> AvoidanceInsight:
     if insight_id not in (found.insight_id for found in visit.todos.patterns()):
         raise not_found("pattern", insight_id)
     return visit.todos.dismiss(insight_id)
-
-
-@router.get("/stats")
-def get_stats(visit: Visiting, weeks: Annotated[int, Query(ge=1, le=520)] = 8) -> Stats:
-    """Completion by context, effort, area, source and week."""
-    return visit.todos.stats(weeks=weeks)
 
 
 @router.post("/playbook")

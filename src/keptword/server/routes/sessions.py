@@ -14,6 +14,8 @@ from keptword.errors import InputError
 from keptword.scripts import Choice, Message, Script, Scripts, Session, Step, Variable
 from keptword.scripts.sessions.executor import OnRound
 from keptword.scripts.sessions.records import SessionRow, find_session
+from keptword.server import history
+from keptword.server.discretion import MODEL_FAILED
 from keptword.server.paging import Page, Paged
 from keptword.server.problems import not_found
 from keptword.server.shapes import Body, Id, streamed
@@ -39,12 +41,13 @@ class SessionSummary(BaseModel):
     finished: bool
 
 
-class Workings(BaseModel):
-    """The inside of a session, for the script's author."""
+class Debug(BaseModel):
+    """The inside of a session, for the script's author, as under `keptword run --debug`."""
 
     outline: list[Step]
     step: Step | None
-    variables: list[Variable]
+    origins: list[Variable]
+    """Each variable, with its scope and how it was got."""
     failures: list[str]
     interrupt: str | None
 
@@ -57,10 +60,12 @@ class SessionState(BaseModel):
     transcript: list[Message]
     choices: list[Choice]
     waiting: bool
+    running: bool
+    """Another request is playing a round of it. `resume` waits for that."""
     finished: bool
     progress: float
     error: str | None
-    workings: Workings | None
+    debug: Debug | None
     """Null unless the caller may inspect."""
 
 
@@ -130,7 +135,9 @@ async def start_session(opening: Opening, request: Request, visit: Visiting) -> 
 def get_session(session_id: Id, visit: Visiting) -> SessionState:
     """A session as it stands. Nothing is run."""
     session_row(visit, session_id)
-    return _state(visit, visit.service.scripts.get(session_id, user=visit.user))
+    with visit.read() as connection:  # first, so that a round which ends meanwhile is not taken for stopped
+        running = history.is_held(connection, visit.user, f"session:{session_id}")
+    return _state(visit, visit.service.scripts.get(session_id, user=visit.user), running=running)
 
 
 @router.post("/sessions/{session_id:path}/answer", responses=_A_SESSION)
@@ -208,20 +215,22 @@ async def _run(
                 for text in round.output["messages"]:
                     send("message", {"text": text})
 
-        return _state(visit, await call(relay)).model_dump(mode="json")
+        session = await call(relay)
+        visit.log_if_hidden(session.error)
+        return _state(visit, session).model_dump(mode="json")
 
     return await visit.service.work.respond(request, job, "session")
 
 
-def _state(visit: Visit, session: Session) -> SessionState:
+def _state(visit: Visit, session: Session, *, running: bool = False) -> SessionState:
     inspects = visit.caller.may_inspect
     transcript = list(visit.service.scripts.transcript(session))
     if held := session_row(visit, session.id).held_answer:  # it is kept, though no round has used it yet
         transcript.append(Message("user", held))
-    workings = Workings(
+    debug = Debug(
         outline=list(session.script.outline),
         step=session.step,
-        variables=list(session.origins.values()),
+        origins=list(session.origins.values()),
         failures=list(session.failures),
         interrupt=session.interrupt,
     )
@@ -232,8 +241,9 @@ def _state(visit: Visit, session: Session) -> SessionState:
         transcript=transcript,
         choices=list(session.choices),
         waiting=session.waiting,
+        running=running,
         finished=session.finished,
         progress=round(session.progress, 3),
-        error=session.error and (session.error if inspects else "the session cannot go on just now"),
-        workings=workings if inspects else None,
+        error=session.error and (session.error if inspects else MODEL_FAILED),
+        debug=debug if inspects else None,
     )

@@ -4,8 +4,9 @@ import asyncio
 from datetime import date
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter, Depends, Query
 
+from keptword.errors import ModelError
 from keptword.memory.profile import Pause
 from keptword.memory.vocabulary import Effort, ItemContext
 from keptword.server.paging import Page, Paged
@@ -13,7 +14,7 @@ from keptword.server.problems import not_found
 from keptword.server.shapes import Body, Id
 from keptword.server.visits import Visiting
 from keptword.threads import in_thread
-from keptword.todos import ActionCompileResult, ActionItem, Today, Trace, item_store
+from keptword.todos import ActionCompileResult, ActionItem, Stats, Today, Trace, item_store
 from keptword.todos.item_actions import DaysAhead
 from keptword.todos.library import ProjectProgress
 from keptword.todos.records import BlockingReason, Minutes, Note, Priority, TimeScope
@@ -88,6 +89,12 @@ def add_todo(new: NewItem, visit: Visiting) -> ActionItem:
     return visit.todos.add(**new.model_dump(exclude_none=True))
 
 
+@router.get("/todos/stats")
+def get_stats(visit: Visiting, weeks: Annotated[int, Query(ge=1, le=520)] = 8) -> Stats:
+    """Completion by context, effort, area, source and week."""
+    return visit.todos.stats(weeks=weeks)
+
+
 @router.get("/todos/{item_id}")
 def get_todo(item: Item, visit: Visiting) -> ActionItem:
     return visit.todos.item(item)
@@ -131,12 +138,16 @@ def trace_todo(item: Item, visit: Visiting) -> Trace:
     return visit.todos.trace(item)
 
 
-@router.post("/compile")
+@router.post("/todos/compile")
 async def compile_todos(visit: Visiting, compilation: Compilation | None = None) -> ActionCompileResult:
     """Turn new insights into to-dos, with one model call."""
     visit.spend_turn()
-    # It waits for a model, so it must not take up one of the few threads that quick routes share.
-    return await asyncio.wrap_future(in_thread(lambda: visit.todos.compile(**dict(compilation or ()))))
+    try:
+        # It waits for a model, so it must not take up one of the few threads that quick routes share.
+        return await asyncio.wrap_future(in_thread(lambda: visit.todos.compile(**dict(compilation or ()))))
+    except ModelError as error:
+        visit.log_if_hidden(str(error))
+        raise ModelError(visit.visible_text(str(error))) from None
 
 
 @router.get("/projects")
@@ -145,12 +156,12 @@ def list_projects(visit: Visiting, window: Paged) -> Page[ProjectProgress]:
     return window.slice_of(visit.todos.projects()[::-1])
 
 
-@router.post("/pause")
+@router.post("/todos/pause")
 def pause(visit: Visiting, postponement: Postponement | None = None) -> Pause:
     """For a holiday: nothing expires. With no end, it lasts until it is deleted."""
     return visit.todos.pause(**dict(postponement or ()))
 
 
-@router.delete("/pause")
+@router.delete("/todos/pause")
 def end_pause(visit: Visiting) -> Pause:
     return visit.todos.resume()

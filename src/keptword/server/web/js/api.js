@@ -3,6 +3,9 @@
 import { preferences } from "./preferences.js";
 import { language, t } from "./words.js";
 
+const RECONNECTIONS = 3;
+const SILENCE_MILLISECONDS = 35_000; // the server pings a stream every ten seconds
+
 export class ApiError extends Error {
   constructor(status, detail) {
     super(detail);
@@ -22,22 +25,37 @@ export function path(pieces, ...ids) {
 
 export async function get(route, query = {}) {
   const given = Object.entries(query).filter(([, value]) => value !== null && value !== undefined);
-  return json(await send(`${route}?${new URLSearchParams(given)}`));
+  return json(await send("GET", `${route}?${new URLSearchParams(given)}`));
 }
 
 export async function post(route, body = {}) {
-  return json(await send(route, body));
+  return json(await send("POST", route, body));
+}
+
+export async function patch(route, body) {
+  return json(await send("PATCH", route, body));
 }
 
 /** Hands each event to the handler of its name, and gives the data of the `last` one. */
 export async function stream(route, body, last, handlers) {
-  const response = await send(route, body, { Accept: "text/event-stream" });
+  const response = await send("POST", route, body, { Accept: "text/event-stream" });
   for await (const { name, data } of events(response)) {
     if (name === last) return data;
     if (name === "error") throw new ApiError(data.status, data.detail);
     handlers[name]?.(data);
   }
   lostConnection();
+}
+
+/** Tries again while the connection is lost. `attempt` is given the number of tries before it. */
+export async function reconnecting(attempt) {
+  for (let tries = 0; ; tries++) {
+    try {
+      return await attempt(tries);
+    } catch (error) {
+      if (!error.isLostConnection || tries === RECONNECTIONS) throw error;
+    }
+  }
 }
 
 /** `crypto.randomUUID` is missing on a page that is served over plain HTTP. */
@@ -50,11 +68,11 @@ export function pause(milliseconds) {
   return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }
 
-async function send(route, body, extraHeaders = {}) {
+async function send(method, route, body, extraHeaders = {}) {
   const headers = { "Accept-Language": language(), ...extraHeaders };
   if (preferences.get("token")) headers.Authorization = `Bearer ${preferences.get("token")}`;
   if (body) headers["Content-Type"] = "application/json";
-  const options = { method: body ? "POST" : "GET", headers, body: body && JSON.stringify(body) };
+  const options = { method, headers, body: body && JSON.stringify(body) };
   const response = await fetch(new URL(route, new URL("api/", document.baseURI)), options).catch(
     lostConnection,
   );
@@ -70,7 +88,7 @@ async function* events(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let unread = "";
   for (;;) {
-    const { value, done } = await reader.read().catch(lostConnection);
+    const { value, done } = await readSoon(reader).catch(lostConnection);
     if (done) return;
     const blocks = (unread + value).split("\n\n");
     unread = blocks.pop();
@@ -79,6 +97,12 @@ async function* events(response) {
       if (name) yield { name, data: JSON.parse(block.match(/^data: (.*)$/m)[1]) };
     }
   }
+}
+
+/** A connection that died while a phone slept gives no error, only silence. */
+function readSoon(reader) {
+  const timer = setTimeout(() => reader.cancel(), SILENCE_MILLISECONDS);
+  return reader.read().finally(() => clearTimeout(timer));
 }
 
 function json(response) {

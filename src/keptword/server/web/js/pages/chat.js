@@ -1,10 +1,11 @@
 // Chat: a conversation with the assistant, beside its world's map or today's list.
 
-import { get, path, pause, randomHex, stream } from "../api.js";
+import { get, path, pause, randomHex, reconnecting, stream } from "../api.js";
 import { fill, h } from "../dom.js";
 import { icon } from "../icons.js";
 import { badge, pagedList, pageHead } from "../parts/blocks.js";
 import { Composer, followEnd, scrollToEnd } from "../parts/composer.js";
+import { dueTag } from "../parts/item.js";
 import { noteSpending } from "../parts/shell.js";
 import { empty, failed, load, notice } from "../parts/states.js";
 import { TurnView } from "../parts/turn.js";
@@ -12,7 +13,6 @@ import { worldMap } from "../parts/world_map.js";
 import { moment, t } from "../words.js";
 
 const TURNS_AT_ONCE = 20;
-const RECONNECTIONS = 3;
 const POLL_MILLISECONDS = 1500;
 
 export async function chatPage({ about, rest: [named], signal }) {
@@ -75,7 +75,6 @@ class Chat {
     fill(this.#thread, views.length ? views : this.#welcome());
     this.#offerEarlier(page.next_cursor);
     this.composer.isBusy = Boolean(page.items[0]?.running);
-    if (this.composer.isBusy) this.#awaitTurn(page.items[0].turn_id);
   }
 
   #turns(cursor) {
@@ -96,10 +95,10 @@ class Chat {
     fill(this.#earlier, cursor && h("button", { onclick: fetchEarlier }, t("chat.earlier")));
   }
 
-  #pastTurn({ user_input, request_id, running, turn }, isLatest) {
+  #pastTurn({ turn_id, user_input, request_id, running, turn }, isLatest) {
     const view = new TurnView(user_input);
     if (turn) this.#finish(view, turn);
-    else if (running && isLatest) view.begin(t("waiting.running"));
+    else if (running && isLatest) this.#awaitTurn(view, turn_id);
     else {
       // Never by itself: its actions may no longer be wanted.
       const finish = () => this.#ask(view, user_input, request_id);
@@ -110,12 +109,20 @@ class Chat {
   }
 
   /** For a turn that was begun before this page was, and so has no stream here. */
-  async #awaitTurn(turnId) {
-    do await pause(POLL_MILLISECONDS);
-    while (
-      !this.signal.aborted &&
-      (await get(path`chat/turns/${turnId}`).catch(() => ({ running: true }))).running
-    );
+  async #awaitTurn(view, turnId) {
+    const handlers = view.begin(t("waiting.running"));
+    const look = async () => {
+      await pause(POLL_MILLISECONDS);
+      if (this.signal.aborted || !(await get(path`chat/turns/${turnId}`)).running) return false;
+      const { items } = await get(path`timelines/turns/${turnId}`);
+      for (const { result } of items) if (result) handlers.result(result);
+      return true;
+    };
+    try {
+      while (await reconnecting(look));
+    } catch (error) {
+      return view.stop(failed(error, () => this.#awaitTurn(view, turnId)));
+    }
     if (!this.signal.aborted) await this.#refresh();
   }
 
@@ -162,14 +169,10 @@ class Chat {
   async #ask(view, text, requestId) {
     if (this.composer.isBusy) return;
     const body = { user_input: text, conversation_id: this.id, request_id: requestId };
-    for (let attempt = 0; ; attempt++) {
-      const stage = t(attempt ? "waiting.reconnecting" : "waiting.planning");
-      const error = await this.#take(view, "chat/turn", body, stage, attempt * 1000);
-      if (!error) return;
-      if (!error.isLostConnection || attempt === RECONNECTIONS) {
-        return view.stop(failed(error, () => this.#ask(view, text, requestId)));
-      }
-    }
+    await reconnecting((tries) => {
+      const stage = t(tries ? "waiting.reconnecting" : "waiting.planning");
+      return this.#take(view, "chat/turn", body, stage, tries * 1000);
+    }).catch((error) => view.stop(failed(error, () => this.#ask(view, text, requestId))));
   }
 
   async #answer(actionId, verb) {
@@ -178,11 +181,11 @@ class Chat {
     for (const [view, turn] of this.#asking) this.#finish(view, turn);
     const view = this.#addTurn(t(`chat.${verb}`));
     this.composer.focus();
-    const error = await this.#take(view, path`approvals/${actionId}/${verb}`, {}, t("waiting.acting"));
-    if (error) view.stop(failed(error, () => this.#refresh())); // only the server knows whether it ran
+    await this.#take(view, path`approvals/${actionId}/${verb}`, {}, t("waiting.acting")).catch(
+      (error) => view.stop(failed(error, () => this.#refresh())), // only the server knows whether it ran
+    );
   }
 
-  /** Gives the error, if there is one. */
   async #take(view, route, body, stage, delay = 0) {
     this.composer.isBusy = true;
     try {
@@ -193,9 +196,6 @@ class Chat {
       this.#finish(view, turn);
       if (turn.usage.calls) noteSpending(this.#thread);
       await this.#showPanel();
-      return null;
-    } catch (error) {
-      return error;
     } finally {
       this.composer.isBusy = false;
     }
@@ -203,10 +203,15 @@ class Chat {
 
   #finish(view, turn) {
     if (turn.pending_approvals.length) this.#asking.set(view, turn);
-    view.finish(turn, {
+    const approvals = {
       isWaiting: (id) => this.#waitingApprovals.has(id),
       answer: (id, verb) => this.#answer(id, verb),
-    });
+    };
+    const resend = () => {
+      this.#say(view.message);
+      this.composer.focus();
+    };
+    view.finish(turn, approvals, resend);
   }
 
   async #showPanel() {
@@ -238,7 +243,7 @@ function todayInBrief({ items, closed, numbers, more }) {
     h(
       "li",
       h("span.number", numbers[item.id]),
-      h("span", item.title),
+      h("span", item.title, item.feedback_status === null && dueTag(item)),
       item.status !== "todo" && badge(item.feedback_status ?? item.status),
     );
   const all = [...items, ...closed].sort((one, other) => numbers[one.id] - numbers[other.id]);
@@ -274,10 +279,10 @@ async function latestConversation(about) {
 }
 
 function newConversation(about) {
-  return `${about.name}-${randomHex(4)}`;
+  return `${about.conversation_prefix}-${randomHex(4)}`;
 }
 
 /** Worlds and apps share a store. A generated id begins with the name of the one that it belongs to. */
 function isOwn(about, id) {
-  return (id.match(/^(.*)-[0-9a-f]{8}$/)?.[1] ?? about.name) === about.name;
+  return (id.match(/^(.*)-[0-9a-f]{8}$/)?.[1] ?? about.conversation_prefix) === about.conversation_prefix;
 }

@@ -40,7 +40,7 @@ function turns() {
         { href: path`#/inspector/turns/${turn_id}` },
         h("span.title", user_input || t("inspector.approval")),
         h("small", about.filter(Boolean).join(" · ")),
-        badge(turn?.error ? "failure" : status),
+        badge(turn?.error ? "model_failed" : status),
       ),
     );
   };
@@ -62,7 +62,7 @@ function ledger() {
 async function costs(about) {
   const [{ total, budgets, by_day, by_name, by_model }, calls] = await Promise.all([
     get("costs", { period: "month" }),
-    pagedList("ol.entries.card", "calls", { limit: 20 }, (call) =>
+    pagedList("ol.entries.card", "model-calls", { limit: 20 }, (call) =>
       callEntry(about, call, h("small", moment(call.started_at))),
     ),
   ]);

@@ -16,7 +16,7 @@ export async function patternsPage({ rest: [period] }) {
   const [playbook, patterns, stats] = await Promise.all([
     post("playbook"),
     get("patterns"),
-    get("stats", { weeks }),
+    get("todos/stats", { weeks }),
   ]);
   const periods = PERIODS.map((count) => [count, `#/patterns/${count}`, t("patterns.weeks", { count })]);
   return h(

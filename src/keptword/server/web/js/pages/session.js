@@ -1,15 +1,15 @@
 // One session of a script and, for its author, what is going on inside it.
 
-import { get, path, stream } from "../api.js";
+import { get, path, pause, reconnecting, stream } from "../api.js";
 import { fill, h } from "../dom.js";
 import { icon } from "../icons.js";
 import { asText, backLink, meter, pageHead } from "../parts/blocks.js";
 import { compileButton, goToToday } from "../parts/compile.js";
 import { Composer, followEnd, scrollToEnd } from "../parts/composer.js";
 import { noteSpending } from "../parts/shell.js";
-import { failed, notice, waiting } from "../parts/states.js";
+import { failed, modelFailure, notice, waiting } from "../parts/states.js";
 import { preferences } from "../preferences.js";
-import { percent, sentence, t } from "../words.js";
+import { percent, t } from "../words.js";
 
 const SCOPES = ["topic", "phase", "session", "global"];
 
@@ -19,6 +19,7 @@ export class SessionView {
   #progress = h("div.progress");
   #workings = h("div.panel-body");
   #session = null;
+  #script = null;
 
   constructor(about, id, signal) {
     Object.assign(this, { about, id, signal });
@@ -31,15 +32,16 @@ export class SessionView {
     const session = await get(path`sessions/${this.id}`);
     const page = this.#page(session.name);
     this.#show(session);
+    if (session.running) this.#resume();
     page.addEventListener("shown", () => this.composer.focus());
     return page;
   }
 
   /** The page comes first, since a script's opening words may take a model to write. */
   start({ script, name }) {
-    const begin = () => this.#run("sessions", { script, session_id: this.id }, begin);
+    this.#script = script;
     const page = this.#page(name);
-    begin();
+    this.#run(() => this.#begin());
     return page;
   }
 
@@ -74,57 +76,86 @@ export class SessionView {
     if (this.composer.isBusy) return;
     if (shown) this.#messages.append(message({ role: "user", text: shown }));
     scrollToEnd();
-    this.#run(path`sessions/${this.id}/answer`, { text }, () => this.#resume(), shown === text && text);
+    this.#run(() => this.#stream(path`sessions/${this.id}/answer`, { text }), shown === text && text);
   }
 
   #resume() {
-    return this.#run(path`sessions/${this.id}/resume`, {}, () => this.#resume());
+    return this.#run(() => this.#pickUp());
   }
 
-  /** `typed` goes back into the box if the server refuses it. */
-  async #run(route, body, retry, typed) {
-    this.composer.isBusy = true;
-    fill(this.#status, waiting(t("waiting.session")));
+  #begin() {
+    return this.#stream("sessions", { script: this.#script, session_id: this.id });
+  }
+
+  /** Safe whether or not the last request arrived. */
+  async #pickUp() {
     try {
-      const add = ({ text }) => this.#messages.append(message({ role: "assistant", text }));
-      this.#show(await stream(route, body, "session", { message: add }));
+      return await this.#stream(path`sessions/${this.id}/resume`, {});
+    } catch (error) {
+      if (error.status !== 404 || this.#session) throw error;
+      return this.#begin();
+    }
+  }
+
+  #stream(route, body) {
+    const add = ({ text }) => this.#messages.append(message({ role: "assistant", text }));
+    return stream(route, body, "session", { message: add });
+  }
+
+  /** `typed` goes back into the box if the server turns out not to have it. */
+  async #run(request, typed, wasLost = false) {
+    const progress = waiting(t("waiting.session"));
+    const answersBefore = answersIn(this.#session);
+    this.composer.isBusy = true;
+    fill(this.#status, progress);
+    try {
+      const session = await reconnecting(async (tries) => {
+        if (!tries) return request();
+        wasLost = true;
+        progress.say(t("waiting.reconnecting"));
+        await pause(tries * 1000);
+        return this.#pickUp();
+      });
+      this.#show(session);
+      if (typed && wasLost && answersIn(session) === answersBefore) this.composer.restore(typed);
       noteSpending(this.#messages);
     } catch (error) {
-      const stays = this.#session && !error.isLostConnection;
+      // After a refusal the session stands as it did, unless another page has moved it on.
+      const stays = this.#session?.waiting && !wasLost && error.status !== 409;
       if (stays) this.#show(this.#session);
-      if (typed) this.composer.restore(typed);
+      if (typed && !wasLost) this.composer.restore(typed);
+      const retry = () => this.#run(() => this.#pickUp(), typed, wasLost);
       fill(this.#status, failed(error, !stays && retry));
     }
-    this.composer.focus();
+    if (!this.signal.aborted) this.composer.focus();
   }
 
   #show(session) {
-    const { transcript, choices, finished, progress, error, workings } = (this.#session = session);
+    const { transcript, choices, finished, progress, error, debug } = (this.#session = session);
     this.#showMessages(transcript);
     fill(this.#progress, meter(progress, t("session.progress")), h("small", percent(progress)));
-    if (workings) fill(this.#workings, workingsOf(workings));
+    if (debug) fill(this.#workings, workingsOf(debug));
     this.#revealStep();
     const choice = ({ answer, label }) =>
       h("button.choice", { onclick: () => this.#answer(answer, label) }, label);
-    const back = () => this.#run(path`sessions/${this.id}/back`, {}, () => this.#resume());
+    const back = () => this.#run(() => this.#stream(path`sessions/${this.id}/back`, {}));
+    const takeBack = h("button.quiet", { onclick: back }, icon("undo"), t("session.back"));
     this.composer.offer(
       choices.map(choice),
       session.waiting &&
         !choices.length &&
         h("button.quiet", { onclick: () => this.#answer("", "") }, icon("skip"), t("session.pass")),
-      transcript.some(({ role }) => role === "user") &&
-        h("button.quiet", { onclick: back }, icon("undo"), t("session.back")),
+      answersIn(session) > 0 && takeBack,
     );
     this.composer.isBusy = !session.waiting;
     this.composer.element.hidden = finished;
     const resume = h("button", { onclick: () => this.#resume() }, t("session.resume"));
+    const heldUp = () =>
+      error
+        ? [notice("bad", modelFailure(error, "session.held_up"), resume), answersIn(session) > 0 && takeBack]
+        : notice("warn", t("session.stopped"), resume);
     if (finished) this.#showEnding();
-    else
-      fill(
-        this.#status,
-        !session.waiting &&
-          notice(error ? "bad" : "warn", error ? sentence(error) : t("session.stopped"), resume),
-      );
+    else fill(this.#status, !session.waiting && heldUp());
   }
 
   #revealStep() {
@@ -149,11 +180,15 @@ export class SessionView {
   }
 }
 
+function answersIn(session) {
+  return session?.transcript.filter(({ role }) => role === "user").length ?? 0;
+}
+
 function message({ role, text }) {
   return h(role === "user" ? "p.bubble" : "p.reply", text);
 }
 
-function workingsOf({ outline, step, variables, failures, interrupt }) {
+function workingsOf({ outline, step, origins: variables, failures, interrupt }) {
   const isCurrent = (one) =>
     one.file === step?.file && one.line === step.line && one.action_id === step.action_id;
   const line = (one, index) => {

@@ -46,7 +46,7 @@ export async function turnTimeline(about, id) {
             h("p.reply", turn.assistant_text),
             turn.check.violations.length > 0 && [
               h("h3", t("timeline.held_back")),
-              violationList(turn.check.violations),
+              violationList(turn),
             ],
             h("p.muted", t(`check.${outcome}`)),
           )
@@ -104,7 +104,7 @@ export function callEntry(about, call, aside) {
   const details = async () => [
     call.error && notice("bad", sentence(call.error)),
     about.may_inspect
-      ? transcript(await get(path`calls/${call.call_id}/transcript`))
+      ? transcript(await get(path`model-calls/${call.call_id}/transcript`))
       : h("p.muted", t("timeline.private")),
   ];
   return h("li", folded("details", summary, details));
@@ -133,14 +133,14 @@ export function resultEntry(result, aside) {
 /** The bars lie end to end, so the time that a person took to answer is left out. */
 async function timeline(about, route) {
   const first = await get(route, { limit: 200 });
-  const own = ({ call, result }) =>
+  const own = ({ model_call: call, result }) =>
     call ? call.latency_ms : result.metadata.resources.model_calls?.length ? 0 : result.metadata.duration_ms;
   const whole = first.items.reduce((sum, step) => sum + own(step), 0) || 1;
   let elapsed = 0;
   const entry = (step) => {
     const bar = h("span.span", { "--from": elapsed / whole, "--share": own(step) / whole }, h("i"));
     elapsed += own(step);
-    return step.call ? callEntry(about, step.call, bar) : resultEntry(step.result, bar);
+    return step.model_call ? callEntry(about, step.model_call, bar) : resultEntry(step.result, bar);
   };
   return {
     figures: usageFigures(first.total),

@@ -1,6 +1,6 @@
 // Today: the day's five items, the rest of the week, what has expired, and the insights that items come from.
 
-import { get, path, post } from "../api.js";
+import { get, patch, path, post } from "../api.js";
 import { fill, h } from "../dom.js";
 import { icon } from "../icons.js";
 import { folded, meter, pagedList, pageHead, section } from "../parts/blocks.js";
@@ -13,8 +13,8 @@ const CONTEXTS = ["desk", "phone", "outdoor", "talk", "rest"];
 const EFFORTS = ["15min", "30min", "60min", "90min+"];
 const INSIGHTS_SHOWN = 8;
 
-export async function todayPage() {
-  return new Today().open();
+export async function todayPage({ signal }) {
+  return new Today().open(signal);
 }
 
 class Today {
@@ -34,9 +34,12 @@ class Today {
   );
   #cards = new Map(); // an unchanged item keeps its card, and whatever is typed in it
   #changing = new Set();
+  #looks = 0;
 
-  async open() {
+  async open(signal) {
     await this.#show();
+    // A tab that was left open overnight must not show yesterday.
+    document.addEventListener("visibilitychange", () => document.hidden || this.#refresh(), { signal });
     const mind = section(t("mind.title"), h("p.muted", t("mind.help")), this.#insightForm(), this.#insights);
     return h(
       "div.page.today",
@@ -47,14 +50,21 @@ class Today {
   }
 
   async #show() {
+    const look = ++this.#looks;
     const today = await get("today");
+    const [thisWeek, open, insights] = await Promise.all([
+      get("todos", { which: "week" }),
+      get("todos", { which: "open" }),
+      get("insights", { status: "new" }),
+    ]);
+    if (look !== this.#looks) return; // answers can overtake each other
+    const focused = document.activeElement;
     const { items, closed, numbers, pause } = today;
     const card = (item) => this.#card(item, numbers[item.id]);
     const listed = new Set(items.map((item) => item.id));
     const unlisted = (item) => !listed.has(item.id) && listed.add(item.id) && card(item);
-    const week = await pagedList("ul.items.compact", "todos", { which: "week" }, unlisted);
-    const later = await pagedList("ul.items.compact", "todos", { which: "open" }, unlisted);
-    const insights = await get("insights", { status: "new" });
+    const week = await pagedList("ul.items.compact", "todos", { which: "week" }, unlisted, thisWeek);
+    const later = await pagedList("ul.items.compact", "todos", { which: "open" }, unlisted, open);
 
     // An item stays in its place when it is closed, so that a second tap cannot land on the next one.
     const inOrder = [...items, ...closed].sort((one, other) => numbers[one.id] - numbers[other.id]);
@@ -89,6 +99,7 @@ class Today {
       expired,
     );
     this.#showInsights(insights.items.filter((insight) => insight.insight_type === "observation"));
+    if (focused.isConnected) focused.focus({ preventScroll: true }); // moving a card takes its focus away
   }
 
   #card(item, number) {
@@ -114,13 +125,15 @@ class Today {
   async #act(item, verb, body) {
     if (this.#changing.has(item.id)) return;
     this.#changing.add(item.id);
-    const changed = await this.#change(() => post(path`todos/${item.id}/${verb}`, body));
+    const changed = await this.#change(() =>
+      verb === "edit" ? patch(path`todos/${item.id}`, body) : post(path`todos/${item.id}/${verb}`, body),
+    );
     this.#changing.delete(item.id);
     if (!changed) return;
     const told = verb === "done" ? changed.feedback_status : verb;
     toast(
-      t(`toast.${told}`, item),
-      verb !== "undo" && { label: t("item.undo"), run: () => this.#act(item, "undo") },
+      t(`toast.${told}`, changed),
+      !["undo", "edit"].includes(verb) && { label: t("item.undo"), run: () => this.#act(item, "undo") },
     );
     document.querySelector(`[data-id="${item.id}"] button`)?.focus({ preventScroll: true });
   }
@@ -193,7 +206,7 @@ class Today {
       const archive = () => this.#change(() => post(path`insights/${insight.id}/archive`));
       return h(
         "li",
-        h("p", insight.text),
+        h("p", insight.text, insight.source !== "manual" && h("small", t(`source.${insight.source}`))),
         h(
           "button.quiet",
           { onclick: archive, "aria-label": t("mind.archive"), title: t("mind.archive") },

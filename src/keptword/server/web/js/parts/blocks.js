@@ -19,6 +19,7 @@ const STATUSES = {
   replaced: ["warn", "shield"],
   unchecked: ["plain", "dash"],
   interrupted: ["warn", "alert"],
+  model_failed: ["warn", "alert"],
   done: ["good", "check"],
   partial: ["good", "half"],
   skipped: ["plain", "skip"],

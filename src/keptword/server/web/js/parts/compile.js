@@ -5,7 +5,9 @@ import { fill, h } from "../dom.js";
 import { icon } from "../icons.js";
 import { t } from "../words.js";
 import { noteSpending } from "./shell.js";
-import { failed, toast, waiting } from "./states.js";
+import { describe, failed, toast, waiting } from "./states.js";
+
+let underWay = null; // a compile outlasts its page, and the next page takes up the wait
 
 /** `first` is awaited before the compile. */
 export function compileButton(onDone, first) {
@@ -13,20 +15,30 @@ export function compileButton(onDone, first) {
   const button = h("button.primary", { onclick: compile }, icon("spark"), t("compile.button"));
 
   async function compile() {
-    fill(element, waiting(t("compile.waiting")));
+    underWay ??= { start: Date.now(), outcome: request(first).finally(() => (underWay = null)) };
+    const hadFocus = element.contains(document.activeElement);
+    fill(element, waiting(t("compile.waiting"), underWay));
     try {
-      await first?.();
-      const { items } = await post("compile");
+      await underWay.outcome;
       fill(element, button);
       noteSpending(element);
-      toast(items.length ? t("compile.made", { count: items.length }) : t("compile.nothing"));
-      if (element.isConnected) onDone();
+      if (element.isConnected) await onDone();
     } catch (error) {
       fill(element, failed(error, compile));
+      if (!element.isConnected) toast(describe(error));
     }
+    if (hadFocus && document.activeElement === document.body) element.querySelector("button").focus();
   }
 
-  return fill(element, button);
+  fill(element, button);
+  if (underWay) compile();
+  return element;
+}
+
+async function request(first) {
+  await first?.();
+  const { items } = await post("todos/compile");
+  toast(items.length ? t("compile.made", { count: items.length }) : t("compile.nothing"));
 }
 
 export function goToToday() {

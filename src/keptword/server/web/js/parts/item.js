@@ -5,6 +5,7 @@ import { fill, h } from "../dom.js";
 import { icon } from "../icons.js";
 import { day, moment, t } from "../words.js";
 import { badge, facts, field } from "./blocks.js";
+import { editForm } from "./item_edit.js";
 import { load } from "./states.js";
 
 const REASONS = ["no_time", "no_energy", "too_big", "blocked", "not_relevant", "other"];
@@ -14,11 +15,15 @@ const [MOST_MINUTES, LONGEST_NOTE] = [10080, 200];
 export function itemCard(item, number, act) {
   const isOpen = item.status === "todo" || item.status === "doing";
   const details = isOpen && detailsForm(() => act(item, "snooze"));
+  const edit = isOpen && editForm(item, (changes) => act(item, "edit", changes));
   const why = h("div.why", { hidden: true });
   const button = (selector, name, iconName, run) =>
     h(selector, { onclick: run }, icon(iconName), t(`item.${name}`));
-  const close = (verb, extra) => () =>
-    details.reportValidity() && act(item, verb, { ...extra, ...details.report(verb) });
+  const detailsToggle = details && toggle(t("item.details"), details);
+  const close = (verb, extra) => () => {
+    if (details.hidden && !details.checkValidity()) detailsToggle.click(); // or the complaint would not show
+    if (details.reportValidity()) act(item, verb, { ...extra, ...details.report(verb) });
+  };
   const undo = button("button.quiet", "undo", "undo", () => act(item, "undo"));
   const buttons = isOpen
     ? [
@@ -41,18 +46,29 @@ export function itemCard(item, number, act) {
       h(
         "div.tags",
         item.status !== "todo" && badge(item.feedback_status ?? item.status),
+        isOpen && dueTag(item),
         tags(item, isOpen).map((tag) => h("span", tag)),
       ),
     ),
     h("div.buttons", buttons),
     h(
       "div.links",
-      details && toggle(t("item.details"), details),
+      detailsToggle,
+      edit && toggle(t("item.edit"), edit),
       toggle(t("item.why"), why, () => load(why, () => explain(item))),
     ),
     details,
+    edit,
     why,
   );
+}
+
+export function dueTag({ due_at, due_on }) {
+  if (due_at === null) return null;
+  const time = due_on ? day(due_on) : moment(due_at);
+  return new Date(due_at) < new Date()
+    ? h("span.due.late", t("item.overdue", { time }))
+    : h("span.due", t("item.due", { time }));
 }
 
 function isSnoozed(item) {
@@ -65,7 +81,6 @@ function tags(item, isOpen) {
         !item.assumed.includes("effort_estimate") && t(`effort.${item.effort_estimate}`),
         !item.assumed.includes("context") && t(`context.${item.context}`),
         ...item.areas,
-        item.due_at && t("item.due", { time: item.due_on ? day(item.due_on) : moment(item.due_at) }),
         isSnoozed(item) && t("item.snoozed_until", { time: moment(item.snoozed_until) }),
       ]
     : [

@@ -54,7 +54,7 @@ export class Shell {
 
   async #watchModel() {
     if (this.about.model_state === "loading")
-      fill(this.#modelNotice, h("div.notice", waiting(t("model.loading"), "")));
+      fill(this.#modelNotice, h("div.notice", waiting(t("model.loading"), { slowHint: "" })));
     while (this.about.model_state === "loading") {
       await pause(MODEL_POLL_MILLISECONDS);
       if (!this.element.isConnected) return;
@@ -117,7 +117,7 @@ function switchTheme() {
 }
 
 function signOut(about) {
-  const label = t("nav.sign_out", { user: about.user });
+  const label = t("nav.sign_out", { user: about.user_id });
   const leave = () => {
     preferences.set("token", null);
     location.hash = "";

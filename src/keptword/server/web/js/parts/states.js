@@ -3,10 +3,13 @@
 import { ApiError } from "../api.js";
 import { fill, h } from "../dom.js";
 import { icon } from "../icons.js";
-import { sentence, t } from "../words.js";
+import { language, sentence, t } from "../words.js";
 
 const SLOW_SECONDS = 8;
+const UNSHOWN_SECONDS = 60;
 const TOAST_MILLISECONDS = 8000;
+const UNTOLD_REASON = "the model could not be used";
+const TRANSLATED_STATUSES = [401, 403, 404, 409, 413, 424, 429, 500, 503];
 
 export function empty(iconName, title, ...rest) {
   return h("div.empty", h("span.emblem", icon(iconName)), h("h2", title), rest);
@@ -17,16 +20,17 @@ export function loading() {
 }
 
 /** Counts the seconds, so that a slow model does not look like a hang. `say(text)` names the next stage. */
-export function waiting(text, slowHint = t("waiting.slow")) {
+export function waiting(text, { slowHint = t("waiting.slow"), start = Date.now() } = {}) {
   const [label, clock, hint] = [
     h("span", { role: "status" }, text),
     h("span.clock", { "aria-hidden": "true" }),
     h("small"),
   ];
   const element = h("div.waiting", h("span.spinner"), label, clock, hint);
-  const start = Date.now();
+  let missed = 0;
   const timer = setInterval(() => {
-    if (!element.isConnected) return clearInterval(timer);
+    missed = element.isConnected ? 0 : missed + 1; // a page is built some time before it is shown
+    if (missed > UNSHOWN_SECONDS) return clearInterval(timer);
     const count = Math.round((Date.now() - start) / 1000);
     fill(clock, t("seconds", { count }));
     if (count >= SLOW_SECONDS) fill(hint, slowHint);
@@ -49,10 +53,19 @@ export function failed(error, retry) {
   return notice("bad", describe(error), retry && h("button", { onclick: retry }, t("retry")));
 }
 
+/** The server explains in English. Only what it says of bad input is too particular to translate. */
 export function describe(error) {
-  if (error instanceof ApiError) return sentence(error.message);
-  console.error(error);
-  return t("error.page");
+  if (!(error instanceof ApiError)) {
+    console.error(error);
+    return t("error.page");
+  }
+  const isTranslated = language() !== "en" && TRANSLATED_STATUSES.includes(error.status);
+  return isTranslated ? t(`error.${error.status}`) : sentence(error.message);
+}
+
+/** What a failure means for the person, and then the server's reason if they may inspect it. */
+export function modelFailure(reason, key) {
+  return [t(key), reason !== UNTOLD_REASON && h("small", { lang: "en" }, sentence(reason))];
 }
 
 /** Fills `element` with what `render` gives, with a placeholder meanwhile and a way to try again. */

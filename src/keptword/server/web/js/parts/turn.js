@@ -3,9 +3,9 @@
 import { path } from "../api.js";
 import { fill, h } from "../dom.js";
 import { icon } from "../icons.js";
-import { duration, sentence, t } from "../words.js";
+import { duration, language, sentence, t } from "../words.js";
 import { asText, badge, facts, statusOf } from "./blocks.js";
-import { notice, waiting } from "./states.js";
+import { modelFailure, notice, waiting } from "./states.js";
 
 export class TurnView {
   #deeds = h("ul.deeds");
@@ -13,6 +13,7 @@ export class TurnView {
   #foot = h("div.turn-foot");
 
   constructor(message) {
+    this.message = message;
     this.element = h("article.turn", message && h("p.bubble", message), this.#deeds, this.#reply, this.#foot);
   }
 
@@ -47,8 +48,8 @@ export class TurnView {
     };
   }
 
-  /** `approvals` has `isWaiting(id)` and `answer(id, verb)`. */
-  finish(turn, approvals) {
+  /** `approvals` has `isWaiting(id)` and `answer(id, verb)`. `resend` sends the message as a new turn. */
+  finish(turn, approvals, resend) {
     const results = new Map(turn.tool_results.map((result) => [result.action_id, result]));
     const row = (call, index) => {
       const result = results.get(call.action_id);
@@ -57,13 +58,15 @@ export class TurnView {
       return deedRow({ ...call, receipt, status: result ? statusOf(result) : "answered" });
     };
     fill(this.#deeds, turn.tool_calls.map(row));
-    if (this.#reply.textContent !== turn.assistant_text) fill(this.#reply, turn.assistant_text);
+    const reply = withoutReason(turn);
+    if (this.#reply.textContent !== reply) fill(this.#reply, reply);
     const { outcome, violations } = turn.check;
-    const isUntold = turn.error && !turn.assistant_text.includes(turn.error);
+    // With no call, sending it again can repeat nothing.
+    const retry = resend && !turn.tool_calls.length && h("button", { onclick: resend }, t("retry"));
     fill(
       this.#foot,
-      isUntold && notice("warn", sentence(turn.error)),
-      violations.length > 0 && heldBack(turn.check),
+      turn.error && notice("warn", modelFailure(turn.error, "chat.model_failed"), retry),
+      violations.length > 0 && heldBack(turn),
       h(
         "p.trail",
         turn.usage.calls > 0 &&
@@ -83,11 +86,29 @@ export class TurnView {
   }
 }
 
+/** A reply may end with why the model failed. That goes in the notice below it. */
+function withoutReason({ assistant_text: text, error }) {
+  const start = error ? text.lastIndexOf(error) : -1;
+  return start < 0 ? text : text.slice(0, start).replace(/: $/, ".").replace(/：$/, "。");
+}
+
 /** The sentences that the check did not let through, each with what really happened. */
-export function violationList(violations) {
-  const entry = ({ kind, sentence: said, reason }) =>
-    h("li", h("del", said), h("p", h("strong", t(`violation.${kind}`)), " ", `${sentence(reason)}.`));
-  return h("ul.violations", distinct(violations).map(entry));
+export function violationList(turn) {
+  const entry = (violation) =>
+    h(
+      "li",
+      h("del", violation.sentence),
+      h("p", h("strong", t(`violation.${violation.kind}`)), " ", reasonFor(violation, turn)),
+    );
+  return h("ul.violations", distinct(turn.check.violations).map(entry));
+}
+
+/** The check gives its reason in English. In another language, the action's receipts tell the same. */
+function reasonFor({ action, reason }, { tool_calls, receipts }) {
+  if (language() === "en") return `${sentence(reason)}.`;
+  const told = receipts.filter((_, index) => tool_calls[index].tool === action);
+  if (told.length) return t("violation.record", { receipts: told.join(" ") });
+  return action ? t("violation.not_run", { action }) : t("violation.no_record");
 }
 
 /** Arguments on one line. A lone one needs no name. */
@@ -106,9 +127,10 @@ function argumentList(args) {
   return (isNamed ? Object.entries(args) : [["", args]]).filter(([, value]) => value !== null);
 }
 
-function heldBack({ outcome, violations }) {
+function heldBack(turn) {
+  const { outcome, violations } = turn.check;
   const summary = h("summary", t("chat.held_back", { count: distinct(violations).length }));
-  return h("details.held-back", summary, violationList(violations), h("p", t(`check.${outcome}`)));
+  return h("details.held-back", summary, violationList(turn), h("p", t(`check.${outcome}`)));
 }
 
 function deedRow({ tool, args, status, receipt }) {
