@@ -10,6 +10,7 @@ from keptword.actions.ledger import list_results
 from keptword.actions.results import ActionInput, ActionResult
 from keptword.clock import Clock
 from keptword.desk import DEFAULT_CONVERSATION, Desk
+from keptword.errors import InputError
 from keptword.models.calls import In, ModelCall, Out
 from keptword.models.meter import Tab
 from keptword.models.roster import ModelChoice
@@ -63,6 +64,8 @@ class Assistant:
         clock: Clock | None = None,
     ) -> None:
         self._arguments = {name: value for name, value in locals().items() if name != "self"}
+        if store == "":  # as from a variable that was never set
+            raise InputError("store is empty. Name a file, or leave it out for a store in memory.")
         settings = load_settings(
             mode=mode, lang=language, max_steps=max_steps, stop_after_failure=stop_after_failure
         )
@@ -153,7 +156,7 @@ class Assistant:
         """Scripted conversations, on this assistant's store, model and actions."""
         from keptword.scripts.library import Scripts
 
-        return Scripts(self._desk)
+        return Scripts(self._desk, lambda user: self.todos.for_user(user).refresh())
 
     @functools.cached_property
     def todos(self) -> "Todos":

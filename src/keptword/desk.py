@@ -1,13 +1,15 @@
 """An assistant behind its facade. The library, the command line and the server all call this."""
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 from contextlib import suppress
+from typing import Any
 
 from keptword.actions import approvals
 from keptword.actions.context import Scope
 from keptword.actions.results import ActionInput
 from keptword.errors import InputError, StoreError
 from keptword.jsonable import storable
+from keptword.models.calls import ModelCall
 from keptword.settings import system_language
 from keptword.tracing import traced
 from keptword.turns.apply import ApplyRules
@@ -40,7 +42,7 @@ class Desk:
         self._conversations = Conversations(
             wiring.store, cast, wiring.clock, settings.lang, system_language()
         )
-        self._calls = (PLAN,) if settings.mode == "strict" else (PLAN, NARRATE)
+        self._calls: Sequence[ModelCall[Any, Any]] = (PLAN,) if settings.mode == "strict" else (PLAN, NARRATE)
 
     async def prepare(self, conversation: str = DEFAULT_CONVERSATION, user: str | None = None) -> None:
         for call in self._calls:

@@ -50,7 +50,7 @@ def wire(
     by_call: Mapping[str, ModelChoice | None] | None = None,
     clock: Clock | None = None,
 ) -> Wiring:
-    model, clock = model or settings.model, clock or settings.clock
+    model, clock = settings.model if model is None else model, clock or settings.clock
     # A stand-in takes every call, so that no setting can send a test to a real model.
     stages = settings.models_by_call if isinstance(model, str) else {}
     roster = Roster(

@@ -2,12 +2,20 @@
 
 import subprocess
 import sys
+import threading
+import uuid
 
 import pytest
 
 from keptword import Assistant, KeptwordError, action
+from keptword.assistant import desk_of
 from keptword.errors import ModelError
 from keptword.models.local.engine import ends_in_a_repeat
+from keptword.models.local.scheduler import Scheduler
+from keptword.models.local.weights import Weights
+from keptword.models.log import list_calls
+from keptword.models.provider import Request
+from keptword.settings import load_settings
 
 TINY = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -41,13 +49,45 @@ def test_a_turn_runs_in_process_for_free_and_reuses_its_prompt(bot):
     assert last.turn.usage.tokens_cached > last.turn.usage.tokens_input / 2
 
 
+def test_the_next_turns_prompts_are_read_while_the_person_types(bot, monkeypatch):
+    waiting = []
+    monkeypatch.setattr("keptword.models.local.scheduler.in_thread", waiting.append)
+    bot.ask("Ring the bell")
+    waiting[-1]()  # the idle time
+    turn = bot.ask("Ring the bell")
+    with desk_of(bot).wiring.store.read() as connection:
+        plan, *_ = list_calls(connection, None, served_id=turn.turn_id)
+    assert plan.tokens_input - plan.tokens_cached < 15  # without the earlier turn's result and reply
+
+
+def test_a_preamble_is_read_once_for_all_runs_and_again_if_its_file_is_damaged(tmp_path, bot, monkeypatch):
+    weights = Weights.named(TINY.partition(":")[2], load_settings().cache_folder)
+    preamble = [{"role": role, "content": "Be brief. " * 20} for role in ("system", "user", "assistant")]
+    request = Request("plan", [*preamble, {"role": "user", "content": "Hi"}], None, 0, 1, len(preamble))
+
+    def in_a_new_run():
+        """How many prompts it read before the call, and whether the call found them in its cache."""
+        scheduler, read, chunks = Scheduler(weights, tmp_path / "preambles"), [], []
+        monkeypatch.setattr(
+            scheduler, "_read", lambda *given: read.append(1) or Scheduler._read(scheduler, *given)
+        )
+        scheduler.complete(request, chunks.append, threading.Event())
+        return len(read), chunks[-1]["usage"]["prompt_tokens_details"]["cached_tokens"] > 150
+
+    assert [in_a_new_run(), in_a_new_run()] == [(1, True), (0, True)]
+    (file,) = (tmp_path / "preambles").iterdir()
+    file.write_bytes(file.read_bytes()[:5000])
+    assert in_a_new_run() == (1, True)
+
+
 def test_a_message_past_the_context_is_a_clear_error(bot):
     turn = bot.ask("word " * 6000)
     assert ("too long for the model" in turn.reply, turn.results) == (True, [])
 
 
-def test_a_process_that_loaded_a_model_exits_cleanly(bot):
-    program = f"from keptword import Assistant; Assistant({TINY!r}).prepare()"
+def test_a_process_whose_model_is_reading_ahead_exits_cleanly(bot):
+    never_read = f"instructions={f'{uuid.uuid4()} ' * 60!r}"
+    program = f"import keptword, time; keptword.Assistant({TINY!r}, {never_read}).prepare(); time.sleep(0.5)"
     ran = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (ran.returncode, ran.stdout, ran.stderr) == (0, "", "")
 

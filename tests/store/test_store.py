@@ -10,7 +10,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import create_engine, make_url
 
-from keptword.errors import ConversationBusy, StoreError
+from keptword import Assistant
+from keptword.errors import ConversationBusy, InputError, StoreError
 from keptword.person_data.rows import decode
 from keptword.store.database import Store
 from keptword.store.leases import Lease, hold
@@ -121,15 +122,29 @@ def test_what_is_not_a_store_is_refused_and_left_as_it_is():
     for location, problem in [
         ("notes.txt", "not a database"),
         ("other.db", "not a Keptword store"),
-        (".", "is a folder"),
     ]:
         with pytest.raises(StoreError, match=problem):
             Store(location)
     assert Path("notes.txt").read_text() == "my notes\n" * 200
 
 
+@pytest.mark.parametrize(("location", "problem"), [(".", "is a folder"), (3, "not int"), ("", "is empty")])
+def test_what_names_no_store_is_bad_input(location, problem):
+    with pytest.raises(InputError, match=problem):
+        Assistant("none", store=location)
+
+
+def test_a_closed_store_is_not_opened_again():
+    store = Store("closed.db")
+    store.close()
+    Path("closed.db").unlink()
+    with pytest.raises(StoreError, match="has been closed"), store.read():
+        pass
+    assert not Path("closed.db").exists()
+
+
 def test_an_unknown_url_is_refused_without_its_password():
-    with pytest.raises(StoreError, match="mysql://") as refused:
+    with pytest.raises(InputError, match="mysql://") as refused:
         Store("mysql://ana:hunter2@localhost/db")
     assert "hunter2" not in str(refused.value)
 

@@ -209,3 +209,14 @@ def test_a_failed_change_may_be_tried_again_in_a_later_step(shop):
     model = ScriptedModel(plan=[plan(EMAIL, more=True), plan(EMAIL)])
     bot = Assistant(model, actions=shop.actions, mode="strict", stop_after_failure=False)
     assert statuses(bot.ask("Email it")) == ["failure", "failure"]
+
+
+def test_a_message_to_no_model_leaves_the_totals_known():
+    turn = Assistant("none").ask("Hello")
+    assert ('the model is "none"' in turn.error, turn.usage.calls, turn.usage.cost_cents) == (True, 0, 0)
+
+
+@pytest.mark.parametrize("given", [{"actions": None}, {"instructions": ["Be brief"]}, {"model": ""}])
+def test_an_argument_that_cannot_be_meant_is_refused_by_name(given):
+    with pytest.raises(KeptwordError, match=next(iter(given))):
+        Assistant(**given)

@@ -26,7 +26,7 @@ from keptword.models.reading import (
     plain_text,
     shows_thinking,
 )
-from keptword.models.roster import Model, Roster
+from keptword.models.roster import NO_MODEL, Model, Roster
 from keptword.models.spans import call_attributes
 from keptword.models.validation import describe_problems, validate
 from keptword.store.tables import new_id
@@ -90,6 +90,8 @@ class Models:
         on_text: OnText | None = None,
     ) -> Answer[Out]:
         """Make the call. A plain-text one streams to `on_text`; what `on_text` raises ends the call."""
+        if self.profile_of(call).provider == "none":  # nothing is sent, so there is nothing to log
+            raise ModelError(NO_MODEL)
         prompt, schema = self._prompt(call, given, framing), framing.schema or call.schema
         may_shorten, may_correct = bool(prompt.history), True
 

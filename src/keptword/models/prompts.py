@@ -73,13 +73,16 @@ class Template:
 
     @classmethod
     def load(cls, path: Path) -> "Template":
-        """A file with no section line is all user section."""
-        untitled, *titled = _SECTION.split(read_text(path))
-        sections = dict(zip(titled[::2], titled[1::2], strict=True))
-        template = cls(sections.get("system", "").strip(), (untitled + sections.get("user", "")).strip())
-        if not template.user:
+        if not (template := cls.parse(read_text(path))).user:
             raise InputError('the prompt has no "--- user" section', file=path)
         return template
+
+    @classmethod
+    def parse(cls, text: str) -> "Template":
+        """A text with no section line is all user section."""
+        untitled, *titled = _SECTION.split(text)
+        sections = dict(zip(titled[::2], titled[1::2], strict=True))
+        return cls(sections.get("system", "").strip(), (untitled + sections.get("user", "")).strip())
 
     @property
     def placeholders(self) -> set[str]:

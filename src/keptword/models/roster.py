@@ -14,8 +14,10 @@ from keptword.models.provider import OnText, Provider, Reply, Request
 ModelChoice = str | Provider
 """A model name, a profile name, or a stand-in such as `ScriptedModel`."""
 
-_STAND_IN = Profile(model="scripted", input_price=0, output_price=0)
-_NO_OVERRIDES = CallSettings()
+NO_MODEL = 'the model is "none". Choose one with --model or KEPTWORD_MODEL.'
+
+_STAND_IN = Profile.model_construct(model="scripted", input_price=0, output_price=0)
+_NO_OVERRIDES = CallSettings.model_construct()
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,7 +102,7 @@ class _NoModel:
         pass
 
     async def complete(self, request: Request, reply: Reply, on_text: OnText | None) -> None:
-        raise ModelError('the model is "none". Choose one with --model or KEPTWORD_MODEL.')
+        raise ModelError(NO_MODEL)
 
     async def close(self) -> None:
         pass

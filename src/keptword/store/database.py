@@ -12,7 +12,7 @@ from sqlalchemy import URL, Connection, Engine, Insert, Table, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
-from keptword.errors import StoreError
+from keptword.errors import InputError, StoreError
 from keptword.files import home_path
 from keptword.store import postgres, sqlite
 from keptword.store.faults import explain
@@ -54,7 +54,7 @@ class Store:
             self._engine = postgres.open_engine(self.url)
             self._snapshots = self._engine.execution_options(isolation_level="REPEATABLE READ")
             self._lock = nullcontext()
-        self._pid, self._open = os.getpid(), threading.local()
+        self._pid, self._open, self._is_closed = os.getpid(), threading.local(), False
         try:
             ensure_current(self.read, self.write, self.name, self.file)
         except BaseException:
@@ -75,6 +75,7 @@ class Store:
 
     def close(self) -> None:
         with self._lock:
+            self._is_closed = True
             self._engine.dispose()
 
     @contextmanager
@@ -86,7 +87,7 @@ class Store:
             yield outer
             return
         try:
-            with self._lock, engine.begin() as connection:
+            with self._lock, self._unless_closed(engine).begin() as connection:
                 if self.is_sqlite:
                     send_to_sqlite(connection, sqlite_begin)
                 self._open.connection = connection
@@ -97,6 +98,11 @@ class Store:
             raise StoreError(f"the store {self.name} is so busy that no connection came free") from None
         finally:
             self._open.connection = None
+
+    def _unless_closed(self, engine: Engine) -> Engine:
+        if self._is_closed:
+            raise StoreError(f"the store {self.name} has been closed")
+        return engine
 
 
 def insert_if_absent(connection: Connection, table: Table) -> Insert:
@@ -125,6 +131,8 @@ def _insert_if_absent(dialect: str, table: Table) -> Insert:
 
 
 def _parse_location(location: str | os.PathLike[str] | None) -> URL:
+    if not isinstance(location, str | os.PathLike | None):
+        raise InputError(f"a store is a file path or a postgresql:// URL, not {type(location).__name__}")
     text = "" if location is None else os.fspath(location)
     if text in ("", ":memory:"):
         return URL.create("sqlite")
@@ -136,6 +144,6 @@ def _parse_location(location: str | os.PathLike[str] | None) -> URL:
         except (ArgumentError, ValueError):
             pass
     scheme = text.partition("://")[0]  # the rest may hold a password
-    raise StoreError(
+    raise InputError(
         f"cannot use this {scheme}:// URL. A store is a file path or postgresql://HOST/DATABASE."
     )

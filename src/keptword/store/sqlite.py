@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sqlalchemy import URL, Engine, StaticPool, create_engine
 
-from keptword.errors import StoreError
+from keptword.errors import InputError, StoreError
 from keptword.jsonable import compact_json
 
 _BUSY_SECONDS = 10
@@ -89,7 +89,7 @@ def _create_private(path: Path) -> None:
     """SQLite gives its journal files the mode of the database, so this one setting covers them."""
     try:
         if path.is_dir():
-            raise StoreError(f"the store {path} is a folder. Name a file, such as {path / 'keptword.db'}.")
+            raise InputError(f"the store {path} is a folder. Name a file, such as {path / 'keptword.db'}.")
         if not path.exists():
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             path.touch(mode=0o600)

@@ -85,8 +85,7 @@ class Brief:
 
     def line(self, limit: int) -> str:
         """One line for a prompt. Whatever the action wrote is inside JSON, apart from the instructions."""
-        is_unknown = self.status == "timeout" or (self.status == "cancelled" and self.started)
-        status = f"{self.status} (outcome unknown)" if is_unknown else self.status
+        status = f"{self.status} (outcome unknown)" if self.outcome_unknown else self.status
         parts = [f"{quote(self.name, 80).strip(chr(34))} {status}: {quote(self.receipt, limit)}"]
         if self.error and self.error not in self.receipt and self.status != "cancelled":
             parts.append(f"error: {quote(self.error, limit)}")

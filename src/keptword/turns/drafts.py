@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from keptword.claims.check import ReplyChecker
 from keptword.claims.languages import Phrasebook
 from keptword.claims.verdict import Verdict
 from keptword.turns.briefs import PENDING, Brief
 from keptword.turns.reply import ReplyWriter
+
+if TYPE_CHECKING:
+    from keptword.claims.check import ReplyChecker
 
 
 class FalseSentence(Exception):
@@ -26,7 +29,7 @@ class Draft:
     def is_sound(self) -> bool:
         return bool(self.sentences) and self.verdict.ok and self.error is None
 
-    def stream(self, sentence: str, checker: ReplyChecker | None, release: Callable[[str], None]) -> None:
+    def stream(self, sentence: str, checker: "ReplyChecker | None", release: Callable[[str], None]) -> None:
         """Add a sentence, and let it out if it passes."""
         if not sentence.strip():
             return

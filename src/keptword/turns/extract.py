@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from keptword.claims.comparison import compare
 from keptword.claims.evidence import Evidence
 from keptword.claims.verdict import Claim, Outcome, Violation
 from keptword.models.calls import register_call
@@ -46,6 +45,8 @@ EXTRACT_CLAIMS = register_call(
 async def second_opinion(
     sentences: Sequence[str], evidence: Evidence, models: Models, tab: Tab
 ) -> tuple[Violation, ...]:
+    from keptword.claims.comparison import compare
+
     actions = [f"- {tool.name}: {' '.join(tool.description.split())}" for tool in evidence.tools]
     numbered = {number: sentence.strip() for number, sentence in enumerate(sentences, 1)}
     given = ExtractInput(

@@ -3,10 +3,8 @@
 import functools
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from typing import Any
 from weakref import WeakKeyDictionary
 
-from keptword.claims.check import ReplyChecker, judge_reply
 from keptword.claims.evidence import Evidence
 from keptword.claims.languages import DEFAULT_LANGUAGE, detect_language, phrasebook
 from keptword.claims.sentences import SentenceSplitter, split_sentences
@@ -15,7 +13,7 @@ from keptword.errors import ModelError
 from keptword.models.gateway import Answer, Forecast, Framing, Models
 from keptword.models.meter import Tab
 from keptword.models.prompts import Exchange, quote
-from keptword.turns.briefs import Brief, wording_in
+from keptword.turns.briefs import Brief
 from keptword.turns.drafts import Draft, FalseSentence
 from keptword.turns.examples import narrate_examples
 from keptword.turns.extract import EXTRACT_CLAIMS, second_opinion
@@ -35,7 +33,6 @@ class Narrator:
         self._models, self._repertoire, self._checked = models, repertoire, checked
         self._shown: WeakKeyDictionary[Recap, Exchange] = WeakKeyDictionary()
         self._examples_in = functools.cache(functools.partial(_examples, repertoire))
-        self._tools_in = functools.cache(functools.partial(_tools, repertoire))
 
     @property
     def has_model(self) -> bool:
@@ -83,6 +80,8 @@ class Narrator:
     async def _write_whole(
         self, given: NarrateInput, framing: Framing, evidence: Evidence | None, tab: Tab
     ) -> Draft:
+        from keptword.claims.check import judge_reply  # its many patterns take a while to compile
+
         try:
             answer = await self._models.call(NARRATE, given, tab, framing)
             sentences = _complete(split_sentences(answer.value), answer)
@@ -98,6 +97,8 @@ class Narrator:
     async def _stream(
         self, given: NarrateInput, framing: Framing, evidence: Evidence | None, reply: ReplyWriter, tab: Tab
     ) -> Draft:
+        from keptword.claims.check import ReplyChecker
+
         draft, splitter, checker = Draft(), SentenceSplitter(), ReplyChecker(evidence) if evidence else None
 
         def add(sentences: list[str]) -> None:
@@ -138,7 +139,7 @@ class Narrator:
         return shown
 
     def _evidence(self, scene: Scene, briefs: Sequence[Brief], situation: Situation) -> Evidence:
-        tools = self._tools_in(scene.language)
+        tools = self._repertoire.described(scene.language)
         earlier = [brief for recap in scene.history for brief in (*recap.updates, *recap.briefs)]
         earlier += scene.updates
         # This reply brings the news of them, so it may no more call them failed than its own calls.
@@ -150,21 +151,6 @@ def _examples(repertoire: Repertoire, language: str) -> list[Exchange]:
     return [
         _exchange(e.message, [f"{head}: {quote(told)}" for head, told in e.results], e.reply, e.situation)
         for e in narrate_examples(repertoire, language)
-    ]
-
-
-def _tools(repertoire: Repertoire, language: str) -> list[dict[str, Any]]:
-    """The actions as the check reads them."""
-    return [
-        {
-            "name": action.name,
-            "description": action.description,
-            "read_only": action.read_only,
-            "examples": tuple(action.examples),
-            "done": wording_in(action.done, language),
-            "failed": wording_in(action.failed, language),
-        }
-        for action in repertoire.actions.values()
     ]
 
 

@@ -10,6 +10,7 @@ from keptword.actions.definition import Action
 from keptword.claims.facts import Fact
 from keptword.errors import InputError, StoreError
 from keptword.jsonable import to_jsonable
+from keptword.turns.briefs import wording_in
 
 logger = logging.getLogger("keptword")
 
@@ -62,6 +63,10 @@ class Repertoire:
     """Everything that one assistant can do."""
 
     def __init__(self, given: Actions, instructions: str) -> None:
+        if not (isinstance(given, Toolkit | Iterable) or callable(given)):
+            raise InputError(f"actions must be a list of functions and toolkits, not {type(given).__name__}")
+        if not isinstance(instructions, str):
+            raise InputError(f"instructions must be text, not {type(instructions).__name__}")
         self.members = members = [given] if isinstance(given, Toolkit) or callable(given) else list(given)
         self._toolkits = [member for member in members if isinstance(member, Toolkit)]
         self.instructions = "\n".join(
@@ -70,6 +75,7 @@ class Repertoire:
         self.examples = [example for toolkit in self._toolkits for example in toolkit.examples]
         self.actions: dict[str, Action[..., Any]] = {}
         self.commands: dict[str, Action[..., Any]] = {}
+        self._described: dict[str, list[dict[str, Any]]] = {}
         for action in _flatten(members):
             _ = action.signature  # a fault in its definition shows now, not in the middle of a turn
             if self.actions.setdefault(action.name, action) is not action:
@@ -80,6 +86,22 @@ class Repertoire:
     def changes(self, name: str) -> bool:
         """A call to an action that does not exist counts too: it may have stood for a change."""
         return name not in self.actions or not self.actions[name].read_only
+
+    def described(self, language: str) -> list[dict[str, Any]]:
+        """The actions as the check reads them."""
+        if language not in self._described:
+            self._described[language] = [
+                {
+                    "name": action.name,
+                    "description": action.description,
+                    "read_only": action.read_only,
+                    "examples": tuple(action.examples),
+                    "done": wording_in(action.done, language),
+                    "failed": wording_in(action.failed, language),
+                }
+                for action in self.actions.values()
+            ]
+        return self._described[language]
 
     def situation(self, context: Context) -> Situation:
         parts = []

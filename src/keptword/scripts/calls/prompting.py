@@ -17,7 +17,6 @@ from keptword.scripts.calls.declarations import Briefing, Json
 from keptword.scripts.calls.schemas import NO_INTERRUPT
 from keptword.scripts.templates import PLACEHOLDER, name_in
 
-_SECTION = re.compile(r"^--- *(system|user) *$", re.MULTILINE)
 _INTERRUPT_LINE = "\nInterrupt if: {{interrupts}}"
 
 
@@ -69,12 +68,10 @@ def own_prompt(text: str, *, with_interrupts: bool) -> tuple[Template, Mapping[s
         names[alias] = name_in(placeholder)
         return f"{{{{{alias}}}}}"
 
-    untitled, *titled = _SECTION.split(PLACEHOLDER.sub(rename, text))
-    sections = dict(zip(titled[::2], titled[1::2], strict=True))
-    user = (untitled + sections.get("user", "")).strip()
+    template = Template.parse(PLACEHOLDER.sub(rename, text))
     if with_interrupts and "interrupts" not in names.values():
-        user += _INTERRUPT_LINE
-    return Template(sections.get("system", "").strip(), user), names
+        return replace(template, user=template.user + _INTERRUPT_LINE), names
+    return template, names
 
 
 def _examples(name: str, language: str, keys: Collection[str]) -> list[Exchange]:

@@ -6,7 +6,7 @@ from keptword.claims.check import ReplyChecker
 from keptword.claims.evidence import Evidence
 from keptword.claims.sentences import split_sentences
 from keptword.scripts.actions.built_in import Round
-from keptword.turns.briefs import Brief, wording_in
+from keptword.turns.briefs import Brief
 
 
 def withhold_false(round: Round, deeds: Sequence[Brief]) -> None:
@@ -16,17 +16,7 @@ def withhold_false(round: Round, deeds: Sequence[Brief]) -> None:
     one of the assistant's actions is held to them, or one that fits any while the latest fell short.
     """
     actions = round.desk.repertoire.actions
-    tools = [
-        {
-            "name": action.name,
-            "description": action.description,
-            "read_only": action.read_only,
-            "examples": tuple(action.examples),
-            "done": wording_in(action.done, round.language),
-            "failed": wording_in(action.failed, round.language),
-        }
-        for action in actions.values()
-    ]
+    tools = round.desk.repertoire.described(round.language)
     latest = {deed.name: deed for deed in deeds}
     doubted = {*actions, *latest, *([None] if deeds[-1].status != "success" else [])}
     evidence, withheld = Evidence.of(deeds, actions=tools), []
