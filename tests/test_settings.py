@@ -45,9 +45,17 @@ def test_a_bad_file_is_refused_with_its_line(text, problem):
 
 
 @pytest.mark.parametrize(
-    ("name", "value"), [("TZ", "Mars/Base"), ("TZ", "../x"), ("NOW", "soon"), ("LANG", "tlh")]
+    ("name", "value"),
+    [("TZ", "Mars/Base"), ("TZ", "../x"), ("NOW", "soon"), ("NOW", "9999-12-31"), ("LANG", "tlh")],
 )
 def test_a_bad_variable_is_refused_by_its_name(monkeypatch, name, value):
     monkeypatch.setenv(f"KEPTWORD_{name}", value)
     with pytest.raises(KeptwordError, match=f'^KEPTWORD_{name}: .*"{value}"'):
         load_settings()
+
+
+def test_a_current_folder_that_is_gone_has_no_settings(monkeypatch, tmp_path):
+    (tmp_path / "gone").mkdir()
+    monkeypatch.chdir("gone")
+    (tmp_path / "gone").rmdir()
+    assert load_settings().mode == "checked"

@@ -51,3 +51,9 @@ def test_the_custom_step_asks_until_it_has_a_rating(cli):
 )
 def test_the_check_stops_a_false_claim_in_another_framework(run, framework, reply):
     assert run(f"frameworks/in_{framework}.py").strip() == reply
+
+
+def test_an_app_named_by_its_file_is_that_file_or_an_error(cli):
+    Path("json.py").write_text("actions = []")
+    assert 'json.py: another module is called "json"' in cli("chat", "--app", "json.py:actions").err
+    assert "json.py: no such file" in cli("chat", "--app", "elsewhere/json.py:actions").err

@@ -28,7 +28,8 @@ from keptword.actions.definition import DEFAULT_TIMEOUT
 from keptword.claims.languages import DEFAULT_LANGUAGE, language_code
 from keptword.clock import Clock, system_clock
 from keptword.errors import InputError, did_you_mean
-from keptword.files import MEGABYTE, home_path, read_text
+from keptword.files import MEGABYTE, home_path, is_file, read_text
+from keptword.memory.days import YEARS
 from keptword.memory.settings import TodoSettings
 from keptword.models.costs import Budget
 from keptword.models.endpoint import is_web_address
@@ -65,6 +66,12 @@ def _iso_time(value: object) -> object:
         return datetime.fromisoformat(value) if isinstance(value, str) else value
     except ValueError:
         raise ValueError(f'"{value}" is no ISO time. Write it like 2027-01-04T09:00:00+01:00.') from None
+
+
+def _in_range(time: datetime) -> datetime:
+    if time.year not in YEARS:
+        raise ValueError(f'"{time.date()}" is not from {YEARS[0]} to {YEARS[-1]}')
+    return time
 
 
 class Limits(Table):
@@ -152,7 +159,7 @@ class Settings(Table):
     user: str | None = None
     tz: Annotated[str, AfterValidator(_known_zone)] | None = None
     lang: Annotated[str, AfterValidator(language_code)] | None = None
-    now: Annotated[datetime, BeforeValidator(_iso_time)] | None = None
+    now: Annotated[datetime, BeforeValidator(_iso_time), AfterValidator(_in_range)] | None = None
     cache: str | None = None
     max_steps: PositiveInt = 4
     stop_after_failure: bool = True
@@ -212,8 +219,10 @@ class Settings(Table):
 def settings_file() -> Path | None:
     if named := os.environ.get("KEPTWORD_CONFIG"):
         return home_path(named)
-    folders = (Path.cwd(), _own_folder())
-    return next((folder / _FILE_NAME for folder in folders if (folder / _FILE_NAME).is_file()), None)
+    # The current folder may be gone, or closed to this user.
+    return next(
+        (path.absolute() for path in (Path(_FILE_NAME), _own_folder() / _FILE_NAME) if is_file(path)), None
+    )
 
 
 def load_settings(**given: object) -> Settings:

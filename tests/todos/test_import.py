@@ -1,4 +1,5 @@
 import json
+import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -62,6 +63,11 @@ def test_a_character_that_a_fold_cut_in_two_is_put_together(todos):
     Path("a.ics").write_bytes(ics(vtodo("SUMMARY:买牛奶")).encode().replace(b"\xe7\x89", b"\xe7\r\n \x89"))
     todos.import_file("a.ics")
     assert titles(todos.items()) == ["买牛奶"]
+
+
+def test_accents_written_apart_from_their_letters_do_not_make_a_title_too_long(todos):
+    title = "é" * 60
+    assert only_item(todos, unicodedata.normalize("NFD", title)).title == title
 
 
 def test_only_to_dos_are_taken_from_a_calendar_each_in_its_state(todos):

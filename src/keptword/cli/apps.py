@@ -15,6 +15,7 @@ from keptword.assistant import Assistant, arguments_of, desk_of
 from keptword.cli.output import show, show_note
 from keptword.desk import Desk
 from keptword.errors import InputError, KeptwordError, did_you_mean
+from keptword.files import home_path, is_file
 from keptword.settings import Settings, load_settings, settings_file
 from keptword.turns.toolkit import Repertoire, Toolkit
 from keptword.wiring import wire
@@ -85,12 +86,19 @@ def _app_arguments(app: str) -> dict[str, Any]:
     module_name, _, name = app.rpartition(":")
     if not (module_name and name):
         raise InputError(f'--app takes MODULE:NAME, such as shop:bot, and "{app}" is not of that form')
-    folder = Path.cwd()
+    folder, file = Path.cwd(), None
     if module_name.endswith(".py"):
-        folder, module_name = Path(module_name).absolute().parent, Path(module_name).stem
+        file = home_path(module_name)
+        if not is_file(file):
+            raise InputError("no such file", file=file)
+        folder, module_name = file.absolute().parent, file.stem
     sys.path.insert(0, str(folder))
     try:
         module = importlib.import_module(module_name)
+        if file and not (
+            is_file(loaded := getattr(module, "__file__", None) or "") and file.samefile(loaded)
+        ):
+            raise InputError(f'another module is called "{module_name}" already. Rename the file.', file=file)
         if not hasattr(module, name):
             raise InputError(f'the module {module_name} has no "{name}".{did_you_mean(name, vars(module))}')
         found = getattr(module, name)

@@ -1,6 +1,7 @@
 """Reads a file's records, and says which of them cannot be used."""
 
 import re
+import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -62,12 +63,14 @@ def read_contents(text: str, name: str, format: Format, calendar: Calendar) -> C
 
 def read_entry(text: str, format: Format, calendar: Calendar) -> Entry:
     entry = format.read(text, calendar)
-    title = one_line(entry.title)
+    # An accent that is written apart from its letter would count as a character, and could be cut off it.
+    title, description = (unicodedata.normalize("NFC", one) for one in (entry.title, entry.description))
+    title = one_line(title)
     if not title:
         raise InputError("it has no title")
     if len(title) > LONGEST_NOTE:
         raise InputError(f"its title has {len(title)} characters, and an item can hold {LONGEST_NOTE}")
-    return replace(entry, title=title)
+    return replace(entry, title=title, description=description)
 
 
 def is_older(one: datetime | None, other: datetime | None) -> bool:
