@@ -30,9 +30,15 @@ class Blow:
     the store fails once, before its commit or after it."""
 
 
+def disconnect(store):
+    """Unlike `close`, it lets the store connect again."""
+    store._engine.dispose()
+
+
 def in_child(office, work):
     """Start `work` in a forked process, which imports nothing and so costs little. Gives its id."""
-    office.wiring.store.close()  # SQLite's locks go wrong if an open file crosses a fork
+    if office.wiring.store.is_sqlite:
+        disconnect(office.wiring.store)  # its locks go wrong if an open file crosses a fork
     if pid := os.fork():
         return pid
     try:

@@ -12,7 +12,7 @@ from keptword import Assistant
 from keptword.errors import InputError, StoreError
 from keptword.store.database import Store
 from tests.crashes.office import SECOND, Office
-from tests.crashes.trials import exit_code, in_child
+from tests.crashes.trials import disconnect, exit_code, in_child
 from tests.postgres import execute
 
 
@@ -59,7 +59,7 @@ def test_a_full_file_says_so_and_loses_nothing(on_sqlite):
         connection.exec_driver_sql("PRAGMA max_page_count = 1")  # which is to say: no more than it has
     with pytest.raises(StoreError, match=r"office.db cannot be used: database or disk is full. Free some"):
         pay(on_sqlite, 200)
-    on_sqlite.wiring.store.close()
+    disconnect(on_sqlite.wiring.store)
     assert_nothing_is_lost(on_sqlite)
 
 
@@ -124,16 +124,53 @@ def test_a_locked_table_says_so_and_runs_nothing(on_postgres):
     assert_nothing_is_lost(office)
 
 
-def test_a_server_that_reports_a_full_disk_leaves_the_outcome_unknown(on_postgres):
+def test_a_server_in_trouble_leaves_an_outcome_unknown_and_never_failed(on_postgres):
     office, url = on_postgres
     pay(office)
-    execute(
-        url,
-        """CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$;
-        CREATE TRIGGER full_disk BEFORE INSERT ON states EXECUTE FUNCTION fail()""",
-    )
-    with pytest.raises(StoreError, match="Free some space"):
-        pay(office)
-    execute(url, "DROP TRIGGER full_disk ON states")
-    assert office.bot.ask(SECOND, conversation="turn 1", request_id="r1").results[0].outcome_unknown
+    remedies = {
+        "disk_full": "Free some space",
+        "out_of_memory": "short of memory",
+        "query_canceled": "statement_timeout",
+        "io_error": "disk is failing",
+        "serialization_failure": "Try again",
+        "insufficient_privilege": "owner of the database",
+    }
+    for number, (trouble, remedy) in enumerate(remedies.items(), 1):
+        execute(
+            url,
+            f"""CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE {trouble}; END $$;
+            CREATE TRIGGER trouble BEFORE INSERT ON states EXECUTE FUNCTION fail()""",
+        )
+        with pytest.raises(StoreError, match=remedy):
+            pay(office)
+        execute(url, "DROP FUNCTION fail CASCADE")
+        [result] = office.bot.ask(SECOND, conversation=f"turn {number}", request_id="r1").results
+        assert result.outcome_unknown
     assert_nothing_is_lost(office)
+
+
+@pytest.mark.parametrize(("given", "used"), [("off", "on"), ("remote_apply", "remote_apply")])
+def test_a_commit_waits_for_the_disk_whatever_the_server_is_set_to(postgres, given, used):
+    url = f"{postgres.url('blank')}&options=-csynchronous_commit%3D{given}"
+    with closing(Store(url)) as store, store.read() as connection:
+        assert connection.exec_driver_sql("SHOW synchronous_commit").scalar() == used
+
+
+def test_a_database_that_cannot_hold_all_text_is_refused(postgres):
+    execute(postgres.url("postgres"), "CREATE DATABASE narrow TEMPLATE template0 ENCODING 'LATIN1'")
+    with pytest.raises(StoreError, match='"narrow" is in LATIN1'):
+        Store(postgres.url("narrow"))
+
+
+@pytest.mark.parametrize(
+    ("url", "problem"),
+    [
+        ("postgresql://ana:top@secret@127.0.0.1:1/store", "write it as %40"),
+        ("postgresql://ana:top@127.0.0.1/secret@127.0.0.1:1/store", "write it as %40"),
+        ("postgresql://ana:secret@127.0.0.1/store?port=high", "non-integer port"),
+    ],
+)
+def test_a_url_that_cannot_be_read_is_refused_without_its_password(url, problem):
+    with pytest.raises(StoreError, match=problem) as refused:
+        Store(url)
+    assert "secret" not in str(refused.value)

@@ -10,6 +10,8 @@ _FULL = "Free some space on its disk, and try again."
 _LOCKED = "Another program has held a lock on it for too long. Try again when that has ended."
 _DAMAGED = "If it was a store, it is damaged: keep a copy, and restore a backup."
 _FORBIDDEN = "Check that this account may write to the file and to its folder."
+_NOT_OWNER = "Make this account the owner of the database."
+_AGAIN = "Try again."
 _GONE = "Check that PostgreSQL is running and that the URL is right, and try again."
 
 _BY_SQLITE_CODE = {
@@ -18,14 +20,25 @@ _BY_SQLITE_CODE = {
     sqlite3.SQLITE_CORRUPT: _DAMAGED,
     sqlite3.SQLITE_FULL: _FULL,
     sqlite3.SQLITE_IOERR: "Its disk is full or failing, or a limit on the size of files was reached.",
+    sqlite3.SQLITE_LOCKED: _LOCKED,
     sqlite3.SQLITE_NOTADB: _DAMAGED,
+    sqlite3.SQLITE_PERM: _FORBIDDEN,
+    sqlite3.SQLITE_PROTOCOL: _AGAIN,
     sqlite3.SQLITE_READONLY: _FORBIDDEN,
 }
+# By the whole code, or else by its class, so that no trouble of the server's passes for a refusal.
 _BY_SQLSTATE = {
+    "08": _GONE,
     "25006": "The server is a standby, or is set to read only. Name the primary in the URL.",
-    "40P01": "Try again.",
+    "40": _AGAIN,
+    "42501": _NOT_OWNER,
+    "53": "The server is short of memory or connections. Its log says more.",
     "53100": _FULL,
     "55P03": _LOCKED,
+    "57": _GONE,
+    "57014": "The server stopped the statement, as its statement_timeout does. Try again.",
+    "58": "The server's disk is failing. Its log says more.",
+    "XX": "The server's log says more.",
     "XX001": _DAMAGED,
     "XX002": _DAMAGED,
 }
@@ -48,7 +61,7 @@ def is_outage(error: BaseException) -> bool:
 def _remedy(error: DBAPIError) -> str | None:
     if isinstance(error.orig, sqlite3.Error):
         return _BY_SQLITE_CODE.get(getattr(error.orig, "sqlite_errorcode", 0) & 0xFF)
-    sqlstate = getattr(error.orig, "sqlstate", None)
-    if error.connection_invalidated or (sqlstate is None and isinstance(error, OperationalError)):
+    sqlstate = getattr(error.orig, "sqlstate", None) or ""
+    if error.connection_invalidated or (not sqlstate and isinstance(error, OperationalError)):
         return _GONE
-    return _BY_SQLSTATE.get(sqlstate or "")
+    return _BY_SQLSTATE.get(sqlstate) or _BY_SQLSTATE.get(sqlstate[:2])

@@ -1,8 +1,9 @@
-"""What is particular to a store in PostgreSQL. No wait is endless, whatever another machine does."""
+"""What is particular to a store in PostgreSQL. Its waits for locks and for the network are bounded."""
 
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, func, select
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, select
+from sqlalchemy.exc import ArgumentError
 
 from keptword.errors import StoreError
 from keptword.jsonable import compact_json
@@ -12,6 +13,8 @@ MISSING_EXTRA = 'a PostgreSQL store needs the postgres extra. In the checkout, r
 _LOCK_SECONDS = 10.0
 _IDLE_SECONDS = 60.0  # a process that is paused in a transaction keeps its locks for this long
 _SCHEMA_LOCK = 0x6B657074
+_DRIVER = "postgresql+psycopg"
+_ENCODINGS = ("UTF8", "SQL_ASCII")  # the second keeps whatever bytes it is given
 
 # A URL's own query beats these.
 _CONNECTION_DEFAULTS = {
@@ -25,21 +28,31 @@ _CONNECTION_DEFAULTS = {
 
 
 def with_defaults(url: URL) -> URL:
+    if "@" in f"{url.host}{url.database}":  # the rest of a password, which a message would show
+        raise StoreError('this postgresql:// URL has more than one "@". In a password, write it as %40.')
     return url.set(query={**_CONNECTION_DEFAULTS, **url.query})
 
 
 def open_engine(url: URL) -> Engine:
     try:
         engine = create_engine(
-            url.set(drivername="postgresql+psycopg"),
+            url.set(drivername=_DRIVER),
             isolation_level="READ COMMITTED",  # writers lock what they rely on, so none has to be retried
             pool_pre_ping=True,
             json_serializer=compact_json,
         )
     except ImportError:
         raise StoreError(MISSING_EXTRA) from None
-    event.listen(engine, "connect", _limit_waits)
+    except ArgumentError as error:
+        raise StoreError(f"cannot use this postgresql:// URL: {error}") from None
+    event.listen(engine, "connect", _set_up)
     return engine
+
+
+def connection_arguments(url: URL) -> dict[str, Any]:
+    """What the store connects with, for psycopg itself. libpq would read the URL's text differently."""
+    url = url.set(drivername=_DRIVER)
+    return dict(url.get_dialect()().create_connect_args(url)[1])
 
 
 def lift_time_limits(connection: Connection) -> None:
@@ -57,8 +70,29 @@ def lock_schema(connection: Connection) -> None:
         connection.execute(select(func.pg_advisory_xact_lock(_SCHEMA_LOCK)))
 
 
-def _limit_waits(connection: Any, _: object) -> None:
+def shut_out_writers(connection: Connection, *tables: Table) -> None:
+    """Wait for those who are writing to the tables, and keep others out until the transaction ends.
+
+    Later writers queue behind this one, so it gives up well before they would.
+    """
+    if connection.dialect.name == "postgresql":
+        names = ", ".join(table.name for table in tables)
+        connection.exec_driver_sql(
+            f"SET LOCAL lock_timeout = '{_LOCK_SECONDS / 4}s'; LOCK TABLE {names} IN EXCLUSIVE MODE"
+        )
+
+
+def _set_up(connection: Any, _: object) -> None:
+    if (encoding := connection.info.parameter_status("server_encoding")) not in _ENCODINGS:
+        raise StoreError(
+            f'the database "{connection.info.dbname}" is in {encoding}, which cannot hold all text. '
+            "Make another with: createdb --encoding=UTF8 --template=template0"
+        )
     connection.execute(
-        f"SET lock_timeout = '{_LOCK_SECONDS}s'; SET idle_in_transaction_session_timeout = '{_IDLE_SECONDS}s'"
+        f"SET lock_timeout = '{_LOCK_SECONDS}s';"
+        f"SET idle_in_transaction_session_timeout = '{_IDLE_SECONDS}s';"
+        # A server that acknowledges commits before they are on disk would let an action run twice.
+        "SELECT set_config('synchronous_commit', 'on', false)"
+        " WHERE current_setting('synchronous_commit') = 'off'"
     )
     connection.commit()
