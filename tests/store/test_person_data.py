@@ -1,5 +1,7 @@
 import json
 import sqlite3
+import sys
+import threading
 from contextlib import closing
 from pathlib import Path
 
@@ -7,6 +9,8 @@ import pytest
 from sqlalchemy import func, select
 
 from keptword import Assistant
+from keptword.errors import StoreError
+from keptword.person_data.forgetting import forget_person
 from keptword.store.database import Store
 from keptword.store.leases import Lease
 from keptword.store.schema import TABLES
@@ -115,9 +119,50 @@ def test_a_person_whom_the_store_knows_is_not_imported_again(cli, filled):
     assert (ran.status, 'already has data of "ana"' in ran.err, rows_of(filled)) == (2, True, before)
 
 
-def test_an_export_never_replaces_the_store(cli, filled):
-    assert "is the store itself" in cli("export", "-o", "cli.db").err
+def test_nobody_is_forgotten_while_their_turn_is_about_to_commit_its_beginning(postgres, monkeypatch):
+    def forget_meanwhile(_):
+        def forget():
+            with pytest.raises(StoreError, match="held a lock") as refused:
+                forget_person(store, "ana")
+            refusals.append(refused)
+
+        (other := threading.Thread(target=forget)).start()
+        other.join()
+
+    monkeypatch.setattr("keptword.store.postgres._LOCK_SECONDS", 0.2)
+    store, refusals = Store(postgres.new_database()), []
+    Lease(store, "ana", "conversation:default").try_acquire(forget_meanwhile)
+    store.close()
+    assert len(refusals) == 1
+
+
+@pytest.mark.parametrize("name", ["cli.db", "cli.db-wal"])
+def test_an_export_never_replaces_the_store(cli, filled, name):
+    assert "is the store itself" in cli("export", "-o", name).err
     assert rows_of(Store("cli.db"))
+
+
+@pytest.mark.parametrize("command", [["export", "--all"], ["forget", "--yes"]])
+def test_a_mistyped_store_does_not_pass_for_an_empty_one(cli, command):
+    ran = cli(*command, "--store", "typo.db")
+    assert (ran.status, "typo.db: there is no such store" in ran.err) == (2, True)
+    assert not Path("typo.db").exists()
+
+
+def test_a_mistyped_person_costs_no_earlier_export_and_is_pointed_out(cli, filled):
+    cli("export", "-o", "backup.jsonl")
+    before, ran = Path("backup.jsonl").read_bytes(), cli("export", "-o", "backup.jsonl", "--user", "anna")
+    assert (ran.status, Path("backup.jsonl").read_bytes()) == (2, before)
+    assert 'has nothing of "anna"' in ran.err
+    assert 'has nothing of "anna"' in cli("forget", "--yes", "--user", "anna").err
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_an_export_into_a_full_disk_says_so(cli, filled):
+    with pytest.MonkeyPatch.context() as patch, Path("/dev/full").open("w") as full:
+        patch.setattr(sys, "stdout", full)
+        ran = cli("export")
+    assert (ran.status, "standard output: No space left" in ran.err) == (1, True)
 
 
 @pytest.mark.parametrize(

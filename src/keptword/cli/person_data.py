@@ -1,17 +1,22 @@
 """`keptword export`, `import` and `forget`."""
 
+import os
 import sys
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from keptword.cli.options import AsJson, StoreOption, UserOption, wire_command
 from keptword.cli.output import clean, show, show_json, show_note
-from keptword.errors import InputError
-from keptword.files import replacing
+from keptword.errors import InputError, KeptwordError
+from keptword.files import home_path, is_file, replacing
+
+if TYPE_CHECKING:
+    from keptword.store.database import Store
+    from keptword.wiring import Wiring
 
 
 def register(app: typer.Typer) -> None:
@@ -33,28 +38,49 @@ def export(
 
     Example: keptword export --user ana -o ana.jsonl
     """
-    from keptword.person_data.exporting import export_people
-
     if everyone and user is not None:
         raise InputError("give --all or --user, not both")
-    wiring = wire_command(store, user)
+    wiring = _wire_existing(store, user)
     person = None if everyone else wiring.person()
     if output is None:
-        count = export_people(
-            wiring.store, person, _show_line if sys.stdout.isatty() else sys.stdout.buffer.write
-        )
-        sys.stdout.buffer.flush()
-    elif wiring.store.file and output.resolve() == wiring.store.file.resolve():
-        raise InputError("is the store itself. Name another file.", file=output)
+        count = _export_to_stdout(wiring.store, person)
     else:
-        with replacing(output, mode=0o600) as file:
-            count = export_people(wiring.store, person, file.write)
+        count = _export_to_file(wiring.store, person, output)
         if as_json:
             show_json({"rows": count, "file": output})
         else:
             show(f"Exported {count:,} rows to {output}.")
     if not count:
-        show_note("The store is empty." if person is None else f'The store has nothing of "{person}".')
+        show_note(_nothing_of(wiring.store, person))
+
+
+def _export_to_stdout(store: "Store", person: str | None) -> int:
+    from keptword.person_data.exporting import export_people
+
+    try:
+        count = export_people(store, person, _show_line if sys.stdout.isatty() else sys.stdout.buffer.write)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        with suppress(OSError):
+            sys.stdout.close()  # or Python would try the rest again as it exits
+        raise KeptwordError(f"the export cannot be written to standard output: {error.strerror}") from None
+    return count
+
+
+def _export_to_file(store: "Store", person: str | None, output: Path) -> int:
+    from keptword.person_data.exporting import export_people
+
+    if store.file and os.path.realpath(output) in (
+        os.path.realpath(store.file) + ending for ending in ("", "-wal", "-shm")
+    ):
+        raise InputError("is the store itself. Name another file.", file=output)
+    with replacing(output, mode=0o600) as file:
+        count = export_people(store, person, file.write)
+        if not count and is_file(output) and output.stat().st_size:  # it may be the only backup
+            raise InputError(f"was left as it is. {_nothing_of(store, person)}", file=output)
+    return count
 
 
 def import_file(
@@ -94,7 +120,7 @@ def forget(
     from keptword.person_data.forgetting import forget_person
     from keptword.store.sqlite import backups_of
 
-    wiring = wire_command(store, user)
+    wiring = _wire_existing(store, user)
     person, erasing = wiring.person(), f'all data of "{wiring.person()}" in {wiring.store.name}'
     if not (yes or sys.stdin.isatty()):
         raise InputError(f"this would erase {erasing}. To go ahead, add --yes.")
@@ -106,8 +132,21 @@ def forget(
         show_json({"user_id": person, "rows": count, "backups": backups})
     else:
         show(f'Erased {count:,} rows of "{person}".')
+    if not count:
+        show_note(_nothing_of(wiring.store, person))
     for backup in backups:
         show_note(f"The backup {backup} may still hold them. Delete it if you do not need it.")
+
+
+def _wire_existing(store: str | None, user: str | None) -> "Wiring":
+    """A mistyped path would make a new store, and so pass for a backup made or a person erased."""
+    if store and "://" not in store and store != ":memory:" and not is_file(home_path(store)):
+        raise InputError("there is no such store", file=store)
+    return wire_command(store, user)
+
+
+def _nothing_of(store: "Store", person: str | None) -> str:
+    return f"The store {store.name} " + ("is empty." if person is None else f'has nothing of "{person}".')
 
 
 def _show_line(line: bytes) -> None:

@@ -35,7 +35,7 @@ def export_people(store: Store, user: str | None, write: Callable[[bytes], objec
                 for row in connection.execute(ordered).mappings():
                     add({"table": name, "row": encode(row)})
                     count += 1
-            except (ValueError, zlib.error) as error:
+            except (TypeError, ValueError, zlib.error) as error:
                 raise StoreError(f"the store {store.name} has a damaged row in {name}: {error}") from error
     add({"rows": count, "sha256": digest.hexdigest()})
     return count

@@ -83,10 +83,8 @@ class _Loader:
 
     def _new(self, row: _Row) -> dict[str, Any]:
         values = {name: value for name, value in row.values.items() if name != "seq"}
-        match values:
-            case {"recap": {"notes_told": int(told)}} if (
-                row.table is turns
-            ):  # or a note is told twice, or never
+        match values:  # a turn names the last note that was told, by its old number
+            case {"recap": {"notes_told": int(told)}} if row.table is turns:
                 values["recap"] |= {"notes_told": self._note_numbers.get(told, 0)}
         return values
 
@@ -118,7 +116,10 @@ def _rows(lines: Iterable[bytes], file: str) -> Iterator[_Row]:
 def _check_header(text: bytes) -> None:
     written_in = _record(text).get(FORMAT_KEY) if FORMAT_KEY.encode() in text else None
     if type(written_in) is not int:
-        raise ValueError("this is no file of `keptword export`. For to-dos, use `keptword todo import`.")
+        raise ValueError(
+            "this is no file of `keptword export`, which is JSON Lines in UTF-8, and not compressed. "
+            "For to-dos, use `keptword todo import`."
+        )
     if written_in > int(revisions()[-1]):
         raise ValueError("a newer release of Keptword exported this. Upgrade Keptword.")
 
