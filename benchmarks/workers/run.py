@@ -27,7 +27,7 @@ def main():
     print(f"model calls: {calls}; faults: {dict(faults) or 'none'}")
     print(f"seconds: {time.monotonic() - start:.0f}")
     print(f"CPU seconds of the workers and PostgreSQL: {used.ru_utime + used.ru_stime:.0f}")
-    sys.exit(bool(faults))
+    sys.exit(bool(faults) or not (deaths and crashes))
 
 
 if __name__ == "__main__":

@@ -64,7 +64,7 @@ class Fleet:
                 self._seconds.value += step.total_seconds()
                 while self._is_busy():
                     self._stage_mishaps()
-                    time.sleep(0.1)
+                    time.sleep(0.2)
         finally:
             for worker in self._workers:
                 os.kill(worker, signal.SIGKILL)
@@ -115,7 +115,7 @@ class Fleet:
 
     def _is_busy(self):
         due = f"SELECT FROM mornings WHERE due_at <= '{self._now():%F %T}'"
-        queued = "SELECT FROM procrastinate_jobs WHERE task_name = 'keptword.morning'"
+        queued = "SELECT FROM keptword_queue.procrastinate_jobs WHERE task_name = 'keptword.morning'"
         return execute(self._url, f"SELECT EXISTS ({due}) OR EXISTS ({queued})")[0][0]
 
     def _faults(self, step):

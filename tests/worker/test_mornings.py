@@ -1,5 +1,6 @@
 import asyncio
 import json
+import threading
 from pathlib import Path
 
 import pytest
@@ -72,6 +73,14 @@ def test_a_failed_compile_is_tried_three_more_times_and_then_the_next_day(life, 
     assert work(life, "2027-01-05T06:00", draft("Mend it")) == {"compiled": 1}
 
 
+def test_a_fault_after_the_model_s_reply_is_not_paid_for_all_day(life, monkeypatch, caplog):
+    life.todos.insights.add("The roof leaks")
+    monkeypatch.setattr("keptword.todos.item_store.add_items", lambda *_: 1 / 0)
+    for hour in range(6, 14):
+        work(life, f"2027-01-04T{hour:02}:00", draft("Mend it"))
+    assert (len(life.model.requests), "ZeroDivisionError" in caplog.text) == (4, True)
+
+
 def test_a_fault_in_one_person_s_morning_holds_up_nobody_else(life):
     for user in ("ana", "bo"):
         life.todos.for_user(user).insights.add("The roof leaks")
@@ -88,26 +97,27 @@ def test_a_job_that_was_queued_for_a_forgotten_person_brings_nothing_back(databa
     assert (Mornings(wiring).see_to("ana"), rows_of(wiring.store)) == ("not_due", {})
 
 
-def test_the_timer_goes_on_after_the_store_has_failed(life, monkeypatch, caplog):
-    faults = [StoreError("the disk is full")]
+def test_recovery_goes_on_after_the_store_has_failed_and_while_a_model_is_slow(life, monkeypatch, caplog):
+    faults, recovered_meanwhile = [StoreError("the disk is full")], threading.Event()
 
     def recover(_):
         if faults:
             raise faults.pop()
+        if life.model.requests:
+            recovered_meanwhile.set()
 
-    async def until_compiled():
+    async def until_recovered():
         ticking = asyncio.create_task(timer.run_on_timer(desk_of(life.bot).wiring))
-        while not (ticking.done() or life.model.requests):  # noqa: ASYNC110
-            await asyncio.sleep(0.01)
+        assert await asyncio.to_thread(recovered_meanwhile.wait, 30)
         ticking.cancel()
 
     monkeypatch.setattr(timer, "_TICK_SECONDS", 0.01)
     monkeypatch.setattr(timer, "recover_interrupted", recover)
     life.todos.insights.add("The roof leaks")
     life.clock.set(MONDAY)
-    life.replies[:] = [draft("Mend it")]
-    asyncio.run(until_compiled())
-    assert (len(life.model.requests), "the disk is full" in caplog.text) == (1, True)
+    life.replies[:] = [lambda _: recovered_meanwhile.wait(60) and draft("Mend it")]
+    asyncio.run(until_recovered())
+    assert "the disk is full" in caplog.text
 
 
 def test_one_run_compiles_and_reports_the_budgets_that_are_nearly_spent(cli, server, monkeypatch):

@@ -4,7 +4,7 @@ import signal
 import pytest
 
 from keptword import KeptwordError
-from keptword.store.tables import actions_under_way
+from keptword.store.tables import action_results, actions_under_way
 from keptword.worker.recovery import recover_interrupted
 from tests.crashes.errands import ERRANDS
 from tests.crashes.office import FIRST, Office
@@ -56,3 +56,16 @@ def test_a_waiting_approval_is_left_alone_and_an_interrupted_refusal_is_still_a_
         "refused",
         False,
     )
+
+
+def test_a_row_that_cannot_be_recovered_holds_up_no_other(database, office, caplog):
+    todos = office.bot.todos
+    todos.add("Has a result already")
+    todos.add("Was cut off")
+    damaged, cut_off = (result.action_id for result in office.bot.ledger())
+    with office.wiring.store.write() as connection:
+        connection.execute(action_results.delete().where(action_results.c.action_id == cut_off))
+        for age, action_id in enumerate([damaged, cut_off]):
+            mark = {"action_id": action_id, "user_id": "ana", "holder": "", "began_at": age}
+            connection.execute(actions_under_way.insert(), mark)
+    assert (recover_interrupted(office.wiring), damaged in caplog.text) == (1, True)

@@ -19,7 +19,7 @@ class Standing:
     last_day: date | None
     """The latest of the person's days whose work is over."""
     failures: int
-    """Of the model, since then."""
+    """How often the work has failed since then."""
 
 
 def enrol(connection: Connection, users: Iterable[str]) -> None:

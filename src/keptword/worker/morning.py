@@ -7,6 +7,7 @@ from typing import Literal
 from keptword.errors import ModelError
 from keptword.memory.days import DAY
 from keptword.store import mornings
+from keptword.store.faults import is_outage
 from keptword.store.mornings import Standing
 from keptword.todos import project_store
 from keptword.todos.compiler.aggregator import pending_insights
@@ -54,8 +55,13 @@ class Mornings:
         except ModelError as error:
             logger.warning('The daily compile of "%s" failed: %s', user, error)
             outcome = "failed"
+        except Exception as error:  # it may come after a paid call, so it gets the same few tries
+            if is_outage(error):
+                raise
+            logger.warning('The morning of "%s" broke off.', user, exc_info=True)
+            outcome = "failed"
         if outcome == "failed" and standing.failures < len(_PAUSES_AFTER_FAILURE):
-            again = person.now + _PAUSES_AFTER_FAILURE[standing.failures]
+            again = self._wiring.clock() + _PAUSES_AFTER_FAILURE[standing.failures]
             self._schedule(user, again, Standing(standing.last_day, standing.failures + 1))
         else:
             self._schedule(user, morning_of(person.today + DAY, person), Standing(person.today, 0))

@@ -4,6 +4,7 @@ The store's own tables say what is due. The queue only hands it out, so a lost j
 """
 
 import asyncio
+import hashlib
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,7 +20,7 @@ from sqlalchemy import Connection, func, select
 
 from keptword.store.database import Store
 from keptword.store.mornings import claim_due
-from keptword.store.postgres import lock_schema
+from keptword.store.postgres import connection_arguments, lock_schema
 from keptword.threads import in_thread
 from keptword.wiring import Wiring
 from keptword.worker.budgets import alert_on_budgets
@@ -27,9 +28,11 @@ from keptword.worker.morning import Mornings
 from keptword.worker.recovery import recover_interrupted
 
 _QUEUE, _MORNING = "keptword", "keptword.morning"
+_SCHEMA = "keptword_queue"  # apart from the store's tables, and from an application's own Procrastinate
 _CLAIM = timedelta(hours=1)  # a person whose job was lost is queued again after this
 _JOBS_AT_ONCE = 1000
 _GRACE_SECONDS = 30
+_CONNECTION_SECONDS = 10
 
 logger = logging.getLogger("keptword")
 
@@ -43,10 +46,20 @@ class Pace:
 
 
 def install_queue(store: Store) -> None:
+    """A queue that another release of Procrastinate made is replaced, so it needs no migrations."""
+    definition = SchemaManager.get_schema()
+    digest = hashlib.sha256(definition.encode()).hexdigest()
     with store.write() as connection:
         lock_schema(connection)
-        if connection.scalar(select(func.to_regclass("procrastinate_jobs"))) is None:
-            connection.exec_driver_sql(SchemaManager.get_schema().replace("%", "%%"))
+        if (
+            connection.scalar(select(func.obj_description(func.to_regnamespace(_SCHEMA), "pg_namespace")))
+            != digest
+        ):
+            connection.exec_driver_sql(
+                f"DROP SCHEMA IF EXISTS {_SCHEMA} CASCADE; CREATE SCHEMA {_SCHEMA};"
+                f"COMMENT ON SCHEMA {_SCHEMA} IS '{digest}'; SET LOCAL search_path = {_SCHEMA};"
+                + definition.replace("%", "%%")
+            )
 
 
 async def work_from_queue(wiring: Wiring, concurrency: int, pace: Pace) -> None:
@@ -73,10 +86,20 @@ async def work_from_queue(wiring: Wiring, concurrency: int, pace: Pace) -> None:
             await asyncio.sleep(pace.retry_seconds)
 
 
+async def _enter_schema(connection: psycopg.AsyncConnection) -> None:
+    await connection.execute(f"SET search_path = {_SCHEMA}")
+    await connection.commit()
+
+
 def _build_app(wiring: Wiring, pace: Pace) -> App:
-    address = wiring.store.url.render_as_string(hide_password=False)
-    app = App(connector=PsycopgConnector(conninfo=address, min_size=1, max_size=3))
-    mornings = Mornings(wiring)
+    connector = PsycopgConnector(
+        kwargs=connection_arguments(wiring.store.url),
+        configure=_enter_schema,
+        min_size=1,
+        max_size=3,
+        timeout=_CONNECTION_SECONDS,
+    )
+    app, mornings = App(connector=connector), Mornings(wiring)
 
     @app.task(name=_MORNING, queue=_QUEUE, retry=RetryStrategy(max_attempts=5, wait=pace.retry_seconds))
     async def morning(user: str) -> None:
@@ -108,6 +131,7 @@ def queue_mornings(wiring: Wiring) -> None:
 
 
 def _defer(connection: Connection, users: list[str]) -> None:
+    connection.exec_driver_sql(f"SET LOCAL search_path = {_SCHEMA}")
     deferrer = App(connector=SyncPsycopgConnector()).configure_task(
         _MORNING, queue=_QUEUE, connection=connection.connection.driver_connection
     )

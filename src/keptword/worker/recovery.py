@@ -1,5 +1,6 @@
 """Gives a result to each action that was cut off, without waiting for its person to come back."""
 
+import logging
 from typing import Any
 
 from sqlalchemy import Row, select
@@ -8,6 +9,7 @@ from keptword.actions.context import Scope
 from keptword.actions.results import ActionInput
 from keptword.actions.runtime import Job
 from keptword.store import under_way
+from keptword.store.faults import is_outage
 from keptword.store.leases import Lease
 from keptword.store.tables import action_inputs, actions_under_way, approvals
 from keptword.wiring import Wiring
@@ -22,6 +24,8 @@ _BEGUN = (
     .order_by(actions_under_way.c.began_at)
 )
 
+logger = logging.getLogger("keptword")
+
 
 def recover_interrupted(wiring: Wiring) -> int:
     """Nothing is run again. The turn or session goes on from the result when it is next used."""
@@ -29,11 +33,21 @@ def recover_interrupted(wiring: Wiring) -> int:
         begun, running = connection.execute(_BEGUN).all(), under_way.may_be_running(connection)
     count = 0
     for row in begun:
-        with wiring.store.write() as connection:
-            if _is_abandoned(wiring, row, running) and under_way.unmark(connection, row.action_id):
-                _record(wiring, row)
-                count += 1
+        try:
+            count += _recover(wiring, row, running)
+        except Exception as error:  # one damaged row must not hold up the others for ever
+            if is_outage(error):
+                raise
+            logger.warning("The interrupted action %s cannot be recovered.", row.action_id, exc_info=True)
     return count
+
+
+def _recover(wiring: Wiring, row: Row[Any], running: set[str]) -> bool:
+    with wiring.store.write() as connection:
+        if not (_is_abandoned(wiring, row, running) and under_way.unmark(connection, row.action_id)):
+            return False
+        _record(wiring, row)
+        return True
 
 
 def _is_abandoned(wiring: Wiring, row: Row[Any], running: set[str]) -> bool:

@@ -2,15 +2,15 @@
 
 import asyncio
 import logging
-import time
 from collections import Counter
+from collections.abc import Callable
 from datetime import timedelta
 
 from keptword.errors import StoreError
 from keptword.store.mornings import claim_due
 from keptword.threads import in_thread
 from keptword.wiring import Wiring
-from keptword.worker import budgets
+from keptword.worker.budgets import INTERVAL, alert_on_budgets
 from keptword.worker.morning import Mornings, Outcome
 from keptword.worker.recovery import recover_interrupted
 
@@ -21,18 +21,22 @@ logger = logging.getLogger("keptword")
 
 
 async def run_on_timer(wiring: Wiring) -> None:
-    """Until it is cancelled. The work is on another thread, so a server goes on answering."""
-    next_report = time.monotonic()
+    """Until it is cancelled. Each kind of work has its own pace, so a slow model delays no recovery."""
+    await asyncio.gather(
+        _repeat("Recovery", lambda: recover_interrupted(wiring), _TICK_SECONDS),
+        _repeat("The work of the mornings", lambda: see_to_mornings(wiring), _TICK_SECONDS),
+        _repeat("The look at budgets", lambda: alert_on_budgets(wiring), INTERVAL.total_seconds()),
+    )
+
+
+async def _repeat(what: str, work: Callable[[], object], seconds: float) -> None:
+    """On another thread, so that a server goes on answering."""
     while True:
         try:
-            await asyncio.wrap_future(in_thread(lambda: recover_interrupted(wiring)))
-            await asyncio.wrap_future(in_thread(lambda: see_to_mornings(wiring)))
-            if time.monotonic() >= next_report:
-                await asyncio.wrap_future(in_thread(lambda: budgets.alert_on_budgets(wiring)))
-                next_report = time.monotonic() + budgets.INTERVAL.total_seconds()
+            await asyncio.wrap_future(in_thread(work))
         except Exception:
-            logger.warning("The background work was put off for a minute.", exc_info=True)
-        await asyncio.sleep(_TICK_SECONDS)
+            logger.warning("%s broke off, and will be tried again.", what, exc_info=True)
+        await asyncio.sleep(seconds)
 
 
 def see_to_mornings(wiring: Wiring) -> Counter[Outcome]:
