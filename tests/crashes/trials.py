@@ -31,8 +31,9 @@ class Blow:
 
 
 def disconnect(store):
-    """Unlike `close`, it lets the store connect again."""
-    store._engine.dispose()
+    """Unlike `close`, it lets the store connect again, as it does after a fork."""
+    store.close()
+    store._is_closed, store._pid = False, None
 
 
 def in_child(office, work):
