@@ -24,6 +24,8 @@ def asking(question, outputs, *replies):
         ("When?", "Next Friday, I think", {"d": "Date of it"}, {"d": "2022-07-25"}, {"d": "Next Friday"}),
         ("When?", "At 9:15 in the morning", {"t": "Time of it"}, {"t": "9:15"}, {"t": "9:15 in the morning"}),
         ("Seats?", "Just two.", {"n": "Number of seats"}, {"n": None}, {"n": "2"}),
+        ("Who?", "For Sam, thanks.", {"town": "town"}, {"town": "For Sam, thanks"}, {}),
+        ("Song?", "Play Please Stay", {"song": "song"}, {"song": "Please Stay"}, {"song": "Please Stay"}),
         ("几天？", "玩三天吧。", {"天数": ""}, {"天数": None}, {"天数": "3"}),
         ("多大？", "我二十五岁", {"年龄": ""}, {"年龄": None}, {"年龄": "25"}),
         ("几天？", "三四天，找一个海边", {"天数": ""}, {"天数": None}, {}),

@@ -23,6 +23,7 @@ _QUANTITY = re.compile(
     r"[零一二两三四五六七八九十百千万半几\d]|\b(?:\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
     r"|hundred|thousand|half|dozen|couple|few|several|none|an? (?:hour|day|week|month|year))\b"
 )
+_COURTESY = re.compile(r"^(?:please\b|麻烦你|请你)|(?:\b(?:please|thanks|thank you)|谢谢)\W*$")
 _CALENDAR = re.compile(r"day|night|week|month|year|morning|noon|evening|\bnow\b|[今明昨后周月年晚早午]|星期")
 
 
@@ -104,6 +105,8 @@ def _is_supported(value: Any, wanted: Wanted, question: str, answer: str) -> boo
         is_replied_to = agrees(answer) or yes_or_no(answer) is not None or re.match(r"no\b|不", told)
         is_asked = wanted.type == "boolean" or _relevance(wanted, question, by_name=True) > 0
         return _relevance(wanted, told, by_name=True) > 0 or bool(is_asked and is_replied_to)
+    if _COURTESY.search(text) and _COURTESY.search(told):  # it copied the answer, and picked nothing out
+        return False
     if wanted.type == "date":
         return _is_of_form("date", told) or agrees(answer)
     if wanted.choices:
