@@ -1,5 +1,6 @@
 """An assistant behind its facade. The library, the command line and the server all call this."""
 
+import functools
 from collections.abc import Awaitable, Sequence
 from contextlib import suppress
 from typing import Any
@@ -96,11 +97,15 @@ class Desk:
     def situation(self, conversation: str, user: str | None) -> Situation:
         whose = (self.wiring.person(user), checked_id("conversation", conversation))
         scope = Scope(*whose, "", self.wiring.language, self.wiring.store)
-        return self.repertoire.situation(self.wiring.runtime.context(scope))
+        return self.repertoire.situation(lambda: self.wiring.runtime.context(scope))
+
+    @functools.cached_property
+    def _reads_ahead(self) -> bool:
+        return any(map(self.wiring.models.reads_ahead, self._calls))
 
     def _read_ahead(self, whose: Conversation) -> None:
         """While the person types, a local model reads all of the next turn's prompts that is known."""
-        if not any(map(self.wiring.models.reads_ahead, self._calls)):
+        if not self._reads_ahead:
             return
         with suppress(StoreError):  # the next turn will meet it, and report it
             scene, situation = self._conversations.next_scene(whose), self.situation(whose.id, whose.user)

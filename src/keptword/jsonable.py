@@ -43,6 +43,8 @@ def fields_of(record: Any) -> dict[str, Any]:
 def _convert(value: object, parents: tuple[int, ...]) -> Any:
     if type(value) is str:
         return storable(value)
+    if value is None or (type(value) is int and value.bit_length() < _MAX_INT_BITS):
+        return value
     if id(value) in parents:
         return {"$cycle": type(value).__name__}
     if len(parents) > _MAX_DEPTH:
@@ -55,7 +57,9 @@ def _convert(value: object, parents: tuple[int, ...]) -> Any:
 
 def _convert_by_type(value: object, parents: tuple[int, ...]) -> Any:
     match value:
-        case None | bool():
+        case dict():  # the commonest, and Mapping is slow to match
+            return _convert_mapping(value, parents)
+        case bool():
             return value
         case Enum():
             return _convert(value.value, parents)

@@ -1,5 +1,6 @@
 """The parts that turns, scripts and to-dos share, built once from the settings."""
 
+import functools
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ from keptword.store.database import Store
 _LONGEST_ID = 200
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Wiring:
     settings: Settings
     clock: Clock
@@ -32,7 +33,11 @@ class Wiring:
         return self.settings.lang or system_language()
 
     def person(self, user: str | None = None) -> str:
-        return checked_id("user", self.settings.person if user is None else user)
+        return self._default_person if user is None else checked_id("user", user)
+
+    @functools.cached_property
+    def _default_person(self) -> str:
+        return checked_id("user", self.settings.person)
 
 
 def checked_id(name: str, value: object) -> str:

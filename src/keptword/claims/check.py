@@ -1,6 +1,6 @@
 """Hold a reply against what really happened."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from keptword.claims.comparison import Comparison
 from keptword.claims.evidence import Evidence
@@ -57,7 +57,13 @@ def check(
 
 def judge_reply(reply: str, evidence: Evidence, *, stance: Stance = fitted_stance) -> Verdict:
     """Judge a whole reply. Unlike a stream, it shows that "Booking a table. Is that right?" only proposes."""
-    checker = ReplyChecker(evidence, stance=stance, proposal=asks_to_confirm(reply))
-    for sentence in split_sentences(reply):
+    return judge_sentences(split_sentences(reply), evidence, stance=stance)
+
+
+def judge_sentences(
+    sentences: Sequence[str], evidence: Evidence, *, stance: Stance = fitted_stance
+) -> Verdict:
+    checker = ReplyChecker(evidence, stance=stance, proposal=asks_to_confirm("".join(sentences)))
+    for sentence in sentences:
         checker.judge(sentence)
     return checker.verdict()

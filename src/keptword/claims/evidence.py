@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum
+from functools import lru_cache
 from typing import Any
 
 from keptword.claims.facts import Fact
@@ -89,7 +90,14 @@ def _numbered(items: Iterable[object], place: str) -> Iterable[tuple[int, object
 
 
 def _get(record: object, key: str) -> Any:
-    return record.get(key) if isinstance(record, Mapping) else getattr(record, key, None)
+    if _is_mapping(type(record)):
+        return record.get(key)  # type: ignore[attr-defined]
+    return getattr(record, key, None)
+
+
+@lru_cache(maxsize=64)
+def _is_mapping(kind: type) -> bool:
+    return issubclass(kind, Mapping)
 
 
 def _read_name(record: object, place: str) -> str:

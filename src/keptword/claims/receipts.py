@@ -32,8 +32,14 @@ class Deed:
 
 def receipt(deed: Deed, say: Phrasebook, wording: str | None = None) -> str:
     """`wording` is the action's own, for a success or a failure. If it does not fit, ours is used."""
-    call = describe_call(deed.name, deed.args, say, whole=deed.status == "pending")
     reason = deed.reason or say("reason_unexpected")
+    has_ended = deed.status not in ("pending", "cancelled") and not deed.outcome_unknown
+    if has_ended and wording is not None and isinstance(deed.args, dict):
+        with suppress(LookupError, TypeError, ValueError, ArithmeticError):
+            outcome = {"result": deed.output} if deed.status == "success" else {"error": reason}
+            values = {"result": deed.output, **deed.args, **outcome}
+            return _Formatter(say).vformat(wording, (), values)
+    call = describe_call(deed.name, deed.args, say, whole=deed.status == "pending")
     if deed.status == "pending":
         return say("pending", call=call)
     if deed.outcome_unknown:
@@ -41,11 +47,6 @@ def receipt(deed: Deed, say: Phrasebook, wording: str | None = None) -> str:
     if deed.status == "cancelled":
         key = f"reason_{deed.code}"
         return as_sentence(say("not_run", call=call, reason=say(key) if key in say else reason), say)
-    if wording is not None and isinstance(deed.args, dict):
-        with suppress(LookupError, TypeError, ValueError, ArithmeticError):
-            outcome = {"result": deed.output} if deed.status == "success" else {"error": reason}
-            values = {"result": deed.output, **deed.args, **outcome}
-            return _Formatter(say).vformat(wording, (), values)
     if deed.status == "unreachable":
         return say("unreachable", call=call)
     if deed.status != "success":

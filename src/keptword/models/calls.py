@@ -40,12 +40,16 @@ class ModelCall(Generic[In, Out]):
     def schema(self) -> dict[str, Any] | None:
         return None if self.output_type is str else self.adapter.json_schema()
 
+    @functools.cached_property
+    def _input_fields(self) -> list[str]:
+        return _field_names(self.input_type)
+
     def values_of(self, given: In) -> dict[str, object]:
         if not isinstance(given, self.input_type):
             raise InputError(
                 f'the call "{self.name}" takes a {self.input_type.__name__}, not a {type(given).__name__}'
             )
-        return {name: getattr(given, name) for name in _field_names(self.input_type)}
+        return {name: getattr(given, name) for name in self._input_fields}
 
 
 def register_call(

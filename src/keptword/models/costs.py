@@ -90,7 +90,10 @@ class Usage:
             parts = [getattr(record, name) for record in records]
             return None if None in parts else sum(parts)
 
-        return cls(len(records), *(total(field.name) for field in fields(cls)[1:]))
+        return cls(len(records), *(total(name) for name in _SUMMED))
+
+
+_SUMMED = [field.name for field in fields(Usage)[1:]]
 
 
 def dollars(cents: float) -> str:

@@ -6,6 +6,8 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
+from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
@@ -47,6 +49,7 @@ class Transcript:
 
 _RECORD_COLUMNS = [model_calls.c[field.name] for field in fields(CallRecord)]
 _INSERT, _SHARE = Prepared(model_calls.insert()), IfAbsent(preambles)
+_role_and_content = itemgetter("role", "content")
 _shared = (preambles.c.user_id == bindparam("user_id")) & (preambles.c.digest == bindparam("digest"))
 _IS_SHARED = Prepared(select(preambles.c.digest).where(_shared))
 
@@ -65,7 +68,7 @@ def save_call(connection: Connection, record: CallRecord, prompt: Prompt | None,
 
 def _share(connection: Connection, user: str, messages: Sequence[Message]) -> str:
     """Keep messages once for all of a person's calls that send them. Gives their digest."""
-    text = "\0".join([part for message in messages for part in (message["role"], message["content"])])
+    text = "\0".join(chain.from_iterable(map(_role_and_content, messages)))
     key = {"user_id": user, "digest": hashlib.sha256(text.encode()).hexdigest()[:32]}
     if not _IS_SHARED.rows(connection, key):
         _SHARE.run(connection, key | {"messages": _pack(messages)})
@@ -73,7 +76,8 @@ def _share(connection: Connection, user: str, messages: Sequence[Message]) -> st
 
 
 def _pack(value: object) -> bytes:
-    return zlib.compress(compact_json(value).encode())
+    packer = zlib.compressobj(wbits=13, memLevel=5)  # the default tables take longer to clear than to use
+    return packer.compress(compact_json(value).encode()) + packer.flush()
 
 
 def _unpack(packed: bytes) -> Any:

@@ -90,7 +90,7 @@ class Template:
 
     def preamble(self, values: Values, examples: Sequence[Exchange]) -> list[Message]:
         """What stays the same from call to call. It comes first, so that servers can cache it."""
-        system = _fill(self.system, values)
+        system = _fill_constant(self.system, values)
         opening = [Message(role="system", content=system)] if system else []
         return opening + [message for example in examples for message in example.messages(self)]
 
@@ -136,6 +136,17 @@ def fit_history(exchanges: Sequence[list[Message]], first_number: int, budget: i
         start -= 1
     block_start = start + -(first_number + start) % _HISTORY_BLOCK
     return list(exchanges[block_start if block_start < len(exchanges) else start :])
+
+
+def _fill_constant(section: str, values: Values) -> str:
+    """For a section whose values, if they are all text, are the same in call after call."""
+    used = tuple((name, values.get(name)) for _, names in _lines_of(section) for name in names)
+    return _filled(section, used) if all(type(value) is str for _, value in used) else _fill(section, values)
+
+
+@functools.lru_cache(maxsize=32)
+def _filled(section: str, values: tuple[tuple[str, object], ...]) -> str:
+    return _fill(section, dict(values))
 
 
 def _fill(section: str, values: Values) -> str:

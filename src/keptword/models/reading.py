@@ -38,6 +38,14 @@ class Incomplete(Unreadable):
 
 def json_objects(text: str) -> Iterator[dict[str, Any]]:
     """Each top-level JSON object in a reply, past prose, code fences and a leading `<think>` block."""
+    if text.startswith("{") and text.endswith("}"):  # as a reply to a schema is
+        try:
+            whole = _loads(text)
+        except ValueError:
+            pass
+        else:
+            yield whole
+            return
     text = _after_thinking(text)
     found, problem, position = False, "the reply holds no JSON object", 0
     while opening := _OPENING.search(text, position):
@@ -144,12 +152,16 @@ def _balanced(text: str, start: int) -> tuple[str, int]:
     raise Incomplete
 
 
-def _loads(source: str) -> dict[str, Any]:
-    def refuse(constant: str) -> None:
-        raise ValueError(f"{constant} is not a JSON value")
+def _refuse(constant: str) -> None:
+    raise ValueError(f"{constant} is not a JSON value")
 
+
+_DECODER = json.JSONDecoder(strict=False, parse_constant=_refuse)
+
+
+def _loads(source: str) -> dict[str, Any]:
     try:
-        value: dict[str, Any] = json.loads(source, strict=False, parse_constant=refuse)
+        value: dict[str, Any] = _DECODER.decode(source)
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
     return value

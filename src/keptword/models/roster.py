@@ -50,6 +50,7 @@ class Roster:
         self._default, self._by_call, self._calls = default, by_call, calls
         self._profiles, self._environ, self._cache = profiles, environ, cache
         self._built: dict[str, Model] = {}
+        self._assigned: dict[tuple[object, ...], Assignment] = {}
         for choice in (default, *by_call.values(), *(call.profile for call in calls.values())):
             if isinstance(choice, str):
                 find_profile(choice, profiles)  # an unknown name fails now, not in the middle of a turn
@@ -57,6 +58,12 @@ class Roster:
                 raise InputError(f"a model is a name or a ScriptedModel, not {type(choice).__name__}")
 
     def assign(self, call: ModelCall[Any, Any]) -> Assignment:
+        key = (call.name, call.profile, call.temperature, call.max_tokens)
+        if key not in self._assigned:
+            self._assigned[key] = self._assign(call)
+        return self._assigned[key]
+
+    def _assign(self, call: ModelCall[Any, Any]) -> Assignment:
         settings = self._calls.get(call.name) or _NO_OVERRIDES
         # A stand-in takes every call, so that no setting can send a test to a real model.
         named = (settings.profile or call.profile) if isinstance(self._default, str) else None

@@ -4,19 +4,19 @@ import functools
 import os
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
 from sqlalchemy import URL, Connection, Engine, Insert, Table, make_url
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DBAPIError, ResourceClosedError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from keptword.errors import InputError, StoreError
 from keptword.files import home_path
 from keptword.store import postgres, sqlite
 from keptword.store.faults import explain
-from keptword.store.prepared import Prepared, send_to_sqlite
+from keptword.store.prepared import Prepared
 from keptword.store.schema import ensure_current
 
 Write = Callable[[Connection], object]
@@ -44,16 +44,15 @@ class Store:
         url = _parse_location(location)
         self.is_sqlite = url.get_backend_name() == "sqlite"
         self.file = Path(url.database) if self.is_sqlite and url.database else None
-        self._lock: AbstractContextManager[Any]
+        self._transactions: sqlite.Transactions | _Pooled
         if self.is_sqlite:
             self.url, self.name = url, url.database or "in memory"
-            self._engine = self._snapshots = sqlite.open_engine(url)
-            self._lock = threading.RLock()  # threads queue here instead of polling the file's lock
+            self._engine = sqlite.open_engine(url)
+            self._transactions = sqlite.Transactions(self._engine)
         else:
             self.url, self.name = postgres.with_defaults(url), url.set(query={}).render_as_string()
             self._engine = postgres.open_engine(self.url)
-            self._snapshots = self._engine.execution_options(isolation_level="REPEATABLE READ")
-            self._lock = nullcontext()
+            self._transactions = _Pooled(self._engine)
         self._pid, self._open, self._is_closed = os.getpid(), threading.local(), False
         try:
             ensure_current(self.read, self.write, self.name, self.file)
@@ -63,46 +62,56 @@ class Store:
 
     def read(self) -> AbstractContextManager[Connection]:
         """All that is read in one of these is of one moment."""
-        return self._transaction(self._snapshots, "BEGIN")
+        return self._transaction(writes=False)
 
     def write(self) -> AbstractContextManager[Connection]:
-        # A deferred transaction that turns into a write fails at once when another process got in first.
-        return self._transaction(self._engine, "BEGIN IMMEDIATE")
+        return self._transaction(writes=True)
 
     def write_soon(self, write: Write) -> None:
         with self.write() as connection:
             write(connection)
 
     def close(self) -> None:
-        with self._lock:
-            self._is_closed = True
-            self._engine.dispose()
+        self._is_closed = True
+        self._transactions.close()
 
     @contextmanager
-    def _transaction(self, engine: Engine, sqlite_begin: str) -> Iterator[Connection]:
+    def _transaction(self, *, writes: bool) -> Iterator[Connection]:
         if self._pid != os.getpid() and (self.file or not self.is_sqlite):  # no connection may cross a fork
             self._engine.dispose(close=False)
-            self._pid = os.getpid()
+            self._pid, self._transactions = os.getpid(), type(self._transactions)(self._engine)
         if (outer := getattr(self._open, "connection", None)) is not None:  # a staged write that reads state
             yield outer
             return
         try:
-            with self._lock, self._unless_closed(engine).begin() as connection:
-                if self.is_sqlite:
-                    send_to_sqlite(connection, sqlite_begin)
+            if self._is_closed:
+                raise ResourceClosedError
+            with self._transactions.begin(writes=writes) as connection:
                 self._open.connection = connection
                 yield connection
         except DBAPIError as error:
             raise explain(error, self.name) from error
+        except ResourceClosedError:
+            if not self._is_closed:  # a staged write misused a result
+                raise
+            raise StoreError(f"the store {self.name} has been closed") from None
         except PoolTimeout:
             raise StoreError(f"the store {self.name} is so busy that no connection came free") from None
         finally:
             self._open.connection = None
 
-    def _unless_closed(self, engine: Engine) -> Engine:
-        if self._is_closed:
-            raise StoreError(f"the store {self.name} has been closed")
-        return engine
+
+class _Pooled:
+    """PostgreSQL's transactions, each on a connection of its own."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self._snapshots = engine, engine.execution_options(isolation_level="REPEATABLE READ")
+
+    def begin(self, *, writes: bool) -> AbstractContextManager[Connection]:
+        return (self._engine if writes else self._snapshots).begin()
+
+    def close(self) -> None:
+        self._engine.dispose()
 
 
 def insert_if_absent(connection: Connection, table: Table) -> Insert:

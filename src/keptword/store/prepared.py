@@ -4,14 +4,14 @@ SQLAlchemy takes several times as long to run a small statement as SQLite does. 
 SQL and converts the values, but it is asked how only once.
 """
 
-import sqlite3
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Connection, Delete, Dialect, Insert, Select, Update
-from sqlalchemy.exc import DBAPIError
 from sqlalchemy.sql.compiler import SQLCompiler
+
+from keptword.store import sqlite
 
 Statement = Select[*tuple[Any, ...]] | Insert | Update | Delete
 _Converter = Callable[[Any], Any] | None
@@ -44,23 +44,13 @@ class Prepared:
     def _send(self, connection: Connection, values: Mapping[str, Any]) -> tuple[int, list[list[Any]]]:
         if (compiled := self._compiled.get(names := tuple(values))) is None:
             compiled = self._compiled[names] = _compile(self._statement, names, connection.dialect)
-        given = {**compiled.constants, **values}
+        given = {**compiled.constants, **values} if compiled.constants else values
         bound = [convert(given[name]) if convert else given[name] for name, convert in compiled.parameters]
-        changed, rows = send_to_sqlite(connection, compiled.sql, bound)
-        return changed, [
+        changed, rows = sqlite.send(connection, compiled.sql, bound)
+        return changed, rows and [
             [convert(cell) if convert else cell for convert, cell in zip(compiled.columns, row, strict=True)]
             for row in rows
         ]
-
-
-def send_to_sqlite(connection: Connection, sql: str, values: Sequence[Any] = ()) -> tuple[int, list[Any]]:
-    """The number of changed rows, and the rows that were read. It fails as SQLAlchemy would."""
-    try:
-        cursor = connection.connection.cursor()
-        cursor.execute(sql, values)
-        return cursor.rowcount, list(cursor.fetchall())
-    except sqlite3.Error as error:
-        raise DBAPIError.instance(sql, None, error, sqlite3.Error) from error
 
 
 def _has_short_way(connection: Connection) -> bool:

@@ -2,11 +2,15 @@
 
 import glob
 import sqlite3
+import threading
 import time
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any, cast
 
-from sqlalchemy import URL, Engine, StaticPool, create_engine
+from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine
+from sqlalchemy.exc import DBAPIError
 
 from keptword.errors import InputError, StoreError
 from keptword.jsonable import compact_json
@@ -23,6 +27,47 @@ def open_engine(url: URL) -> Engine:
         poolclass=StaticPool,
         json_serializer=compact_json,
     )
+
+
+class Transactions:
+    """On one connection that stays open. Taking it from a pool would cost more than most transactions."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._connection: Connection | None = None
+        self._lock = threading.RLock()  # threads queue here instead of polling the file's lock
+
+    @contextmanager
+    def begin(self, *, writes: bool) -> Iterator[Connection]:
+        with self._lock:
+            if (connection := self._connection) is None or connection.invalidated:
+                connection = self._connection = self._engine.connect()
+                connection.begin()  # or SQLAlchemy would roll back by itself after an error
+            driver = _driver_of(connection)
+            try:
+                # A deferred transaction that turns into a write fails at once if another got in first.
+                send(connection, "BEGIN IMMEDIATE" if writes else "BEGIN")
+                yield connection
+                send(connection, "COMMIT")
+            except BaseException:
+                with suppress(sqlite3.Error):  # the first error tells more
+                    driver.rollback()
+                raise
+
+    def close(self) -> None:
+        with self._lock:
+            if self._connection is not None:
+                self._connection.close()
+            self._engine.dispose()
+
+
+def send(connection: Connection, sql: str, values: Sequence[Any] = ()) -> tuple[int, list[Any]]:
+    """Straight to the driver. Gives the number of changed rows, and those read; fails as SQLAlchemy would."""
+    try:
+        cursor = _driver_of(connection).execute(sql, values)
+        return cursor.rowcount, cursor.fetchall()
+    except sqlite3.Error as error:
+        raise DBAPIError.instance(sql, None, error, sqlite3.Error) from error
 
 
 def back_up(file: Path, revision: str) -> None:
@@ -57,6 +102,10 @@ def scrub(file: Path) -> None:
         raise StoreError(f"the file {file} cannot be rewritten: {error}") from error
     if is_busy:
         raise StoreError(f"the file {file} cannot be rewritten while another program is reading it")
+
+
+def _driver_of(connection: Connection) -> sqlite3.Connection:
+    return cast(sqlite3.Connection, connection.connection.dbapi_connection)
 
 
 def _connect(database: str) -> sqlite3.Connection:

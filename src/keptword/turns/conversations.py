@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import takewhile
+from operator import attrgetter
 
 from sqlalchemy import Connection
 
@@ -51,7 +52,7 @@ class _Opening:
 
     @property
     def notes_told(self) -> int:
-        return max((recap.notes_told for recap in self.recaps), default=0)
+        return max([0, *map(attrgetter("notes_told"), self.recaps)])
 
 
 class Conversations:

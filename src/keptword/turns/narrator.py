@@ -80,13 +80,15 @@ class Narrator:
     async def _write_whole(
         self, given: NarrateInput, framing: Framing, evidence: Evidence | None, tab: Tab
     ) -> Draft:
-        from keptword.claims.check import judge_reply  # its many patterns take a while to compile
-
         try:
             answer = await self._models.call(NARRATE, given, tab, framing)
             sentences = _complete(split_sentences(answer.value), answer)
-            verdict = judge_reply("".join(sentences), evidence) if evidence else Verdict()
-            if evidence and sentences and verdict.ok and self._models.has_own_model(EXTRACT_CLAIMS):
+            if evidence is None:
+                return Draft(sentences)
+            from keptword.claims.check import judge_sentences  # its many patterns take a while to compile
+
+            verdict = judge_sentences(sentences, evidence)
+            if sentences and verdict.ok and self._models.has_own_model(EXTRACT_CLAIMS):
                 verdict = replace(
                     verdict, violations=await second_opinion(sentences, evidence, self._models, tab)
                 )

@@ -14,7 +14,7 @@ INTENTS = ("command", "question", "chat")
 
 @dataclass(frozen=True, slots=True)
 class PlanInput:
-    tools: Sequence[str]
+    tools: str
     instructions: str
     intents: str
     earlier: Sequence[str]

@@ -94,8 +94,8 @@ class Planner:
         return INTENTS if self._models.profile_of(PLAN).grounding else ()
 
     @functools.cached_property
-    def _tools(self) -> list[str]:
-        return [tool_line(action) for action in self._repertoire.actions.values()] or ["(none)"]
+    def _tools(self) -> str:
+        return "\n".join(map(tool_line, self._repertoire.actions.values())) or "(none)"
 
     def _examples_in(self, language: str) -> list[Exchange]:
         if language not in self._examples:

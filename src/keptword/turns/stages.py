@@ -156,7 +156,7 @@ class Stages:
             )
 
     def _situation(self) -> Situation:
-        return self._cast.repertoire.situation(self._cast.runtime.context(self._scope))
+        return self._cast.repertoire.situation(lambda: self._cast.runtime.context(self._scope))
 
 
 def _ignore(_: object) -> None:

@@ -56,6 +56,8 @@ class Toolkit:
     examples: Sequence[Example] = field(default=(), kw_only=True)
 
 
+_NO_SITUATION = Situation()
+
 Actions = Toolkit | Iterable[Callable[..., Any] | Toolkit]
 
 
@@ -103,8 +105,10 @@ class Repertoire:
             ]
         return self._described[language]
 
-    def situation(self, context: Context) -> Situation:
-        parts = []
+    def situation(self, make_context: Callable[[], Context]) -> Situation:
+        if not self._toolkits:
+            return _NO_SITUATION
+        parts, context = [], make_context()
         for toolkit in self._toolkits:
             try:
                 parts += [toolkit.situation(context)] if toolkit.situation else []

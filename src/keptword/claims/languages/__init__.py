@@ -53,8 +53,13 @@ def language_code(name: str) -> str:
     return code
 
 
+@functools.cache
+def _words() -> dict[str, re.Pattern[str]]:
+    return {code: re.compile(phrasebook(code)("word")) for code in languages()}
+
+
 def detect_language(text: str, *, at_least: int = 1) -> str | None:
     """The language whose script most of the words are in. None if it has too few words."""
-    counts = {code: len(re.findall(phrasebook(code)("word"), text)) for code in languages()}
+    counts = {code: len(word.findall(text)) for code, word in _words().items()}
     best = max(counts, key=lambda code: (counts[code], code != DEFAULT_LANGUAGE))
     return best if counts[best] >= at_least else None
