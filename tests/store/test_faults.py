@@ -174,3 +174,18 @@ def test_a_url_that_cannot_be_read_is_refused_without_its_password(url, problem)
     with pytest.raises(StoreError, match=problem) as refused:
         Store(url)
     assert "secret" not in str(refused.value)
+
+
+@pytest.mark.parametrize(
+    ("damage", "command"),
+    [
+        ("action_results SET result = '{bad'", ["ledger"]),
+        ("insights SET created_at = 'x'", ["insight", "list"]),
+    ],
+)
+def test_a_damaged_value_is_a_clear_error(cli, damage, command):
+    cli("insight", "add", "I sleep badly")
+    with closing(sqlite3.connect("cli.db")) as database, database:
+        database.execute(f"UPDATE {damage}")
+    ran = cli(*command)
+    assert (ran.status, "it is damaged" in ran.err) == (1, True)

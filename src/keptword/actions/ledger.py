@@ -32,7 +32,8 @@ def add_result(connection: Connection, result: ActionResult) -> None:
 
 def add_note(connection: Connection, late: ActionResult) -> None:
     """Keep how an action ended after its result had been recorded as unknown."""
-    connection.execute(action_notes.insert(), _row(late))
+    if recorded_inputs(connection, [late.action_id]):  # or its person has been forgotten meanwhile
+        connection.execute(action_notes.insert(), _row(late))
 
 
 def _row(result: ActionResult) -> dict[str, object]:

@@ -90,8 +90,9 @@ def _numbered(items: Iterable[object], place: str) -> Iterable[tuple[int, object
 
 
 def _get(record: object, key: str) -> Any:
-    if _is_mapping(type(record)):
-        return record.get(key)  # type: ignore[attr-defined]
+    kind: Any = type(record)
+    if _is_mapping(kind):
+        return kind.get(record, key)
     return getattr(record, key, None)
 
 

@@ -1,10 +1,14 @@
 """Tells a store that is out of order from one that refused a statement, and says what to do about it."""
 
 import sqlite3
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from sqlalchemy.exc import DataError, DBAPIError, OperationalError
 
 from keptword.errors import InputError, StoreError
+
+T = TypeVar("T")
 
 _FULL = "Free some space on its disk, and try again."
 _LOCKED = "Another program has held a lock on it for too long. Try again when that has ended."
@@ -50,6 +54,19 @@ def explain(error: DBAPIError, store_name: str) -> StoreError | InputError:
     if isinstance(error, DataError):  # such as a NUL in an id that is looked up
         return InputError(f"the store cannot take this value: {cause}")
     return StoreError(f"the store {store_name} cannot be used: {cause}. {_remedy(error) or ''}".rstrip())
+
+
+def undamaged(read: Callable[[Any], T]) -> Callable[[Any], T]:
+    """SQLite checks no cell against its type, so damage can show only as one is read."""
+
+    def read_cell(cell: Any) -> T:
+        try:
+            return read(cell)
+        except (TypeError, ValueError) as error:
+            problem = "a value in the store cannot be read, so it is damaged"
+            raise StoreError(f"{problem}: keep a copy, and restore a backup.") from error
+
+    return read_cell
 
 
 def is_outage(error: BaseException) -> bool:

@@ -1,6 +1,7 @@
 """What is particular to a store in a SQLite file. Its files are readable by their owner alone."""
 
 import glob
+import json
 import sqlite3
 import threading
 import time
@@ -14,6 +15,7 @@ from sqlalchemy.exc import DBAPIError
 
 from keptword.errors import InputError, StoreError
 from keptword.jsonable import compact_json
+from keptword.store.faults import undamaged
 
 _BUSY_SECONDS = 10
 
@@ -26,6 +28,7 @@ def open_engine(url: URL) -> Engine:
         creator=lambda: _connect(url.database or ":memory:"),
         poolclass=StaticPool,
         json_serializer=compact_json,
+        json_deserializer=undamaged(json.loads),
     )
 
 

@@ -1,7 +1,9 @@
 """The schema. Every row belongs to a person. A change here needs a migration beside it."""
 
 import secrets
+from collections.abc import Callable
 from datetime import UTC, datetime
+from typing import Any
 
 from sqlalchemy import (
     JSON,
@@ -20,6 +22,8 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
+from keptword.store.faults import undamaged
+
 
 class UtcTime(TypeDecorator[datetime]):
     """Stored without a zone, always in UTC, so that both databases compare it alike."""
@@ -32,6 +36,10 @@ class UtcTime(TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value and value.replace(tzinfo=UTC)
+
+    def result_processor(self, dialect: Dialect, coltype: Any) -> Callable[[Any], datetime | None] | None:
+        read = super().result_processor(dialect, coltype)
+        return read and undamaged(read)
 
 
 def new_id(prefix: str) -> str:
