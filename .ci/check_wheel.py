@@ -69,7 +69,8 @@ def serves_the_page():
 
 
 def says_how_to_install_each_extra():
-    doctor = keptword("doctor", "--model", "anthropic:m", "--store", "postgresql://127.0.0.1:1/a", status=1)
+    store = f"postgresql:///a?host={Path.cwd()}"
+    doctor = keptword("doctor", "--model", "anthropic:m", "--store", store, status=1)
     said = keptword("mcp", status=1) + doctor
     for extra in ("mcp", "postgres", "providers"):
         assert re.search(rf"needs the {extra} extra\. .*pip install", said), said
