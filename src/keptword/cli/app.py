@@ -112,7 +112,7 @@ def main(arguments: list[str] | None = None) -> None:
     except BrokenPipeError:  # the reader has had enough, as `head` does
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:  # such as output to a full disk
-        show_error(f"{error.filename or 'the system'}: {error.strerror or error}")
+        show_error(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or repr(error))
         with suppress(OSError):  # what could not be written would fail again at exit
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(FINDING)

@@ -12,7 +12,7 @@ from keptword.models.log import CallRecord
 from keptword.server.paging import Window
 from keptword.store.holders import StoreTime, has_died
 from keptword.store.tables import action_results, leases, model_calls, turns
-from keptword.turns.turn import Turn
+from keptword.turns.turn import Turn, from_stored
 
 _TITLE_CHARACTERS = 80
 
@@ -104,7 +104,7 @@ def is_held(connection: Connection, user: str, lease: str) -> bool:
 
 
 def _past_turn(connection: Connection, row: Row[Any]) -> PastTurn:
-    turn = Turn.from_stored(row.outcome, results_of(connection, row.turn_id)) if row.outcome else None
+    turn = from_stored(row.outcome, results_of(connection, row.turn_id)) if row.outcome else None
     running = turn is None and is_held(connection, row.user_id, f"conversation:{row.conversation_id}")
     return PastTurn(
         row.turn_id, row.conversation_id, row.request_id, row.user_input, row.started_at, running, turn

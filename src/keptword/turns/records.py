@@ -13,7 +13,7 @@ from keptword.jsonable import fields_of
 from keptword.store.prepared import Prepared
 from keptword.store.tables import turns
 from keptword.turns.briefs import Brief
-from keptword.turns.turn import Turn
+from keptword.turns.turn import Turn, from_stored, to_stored
 
 RECENT_TURNS = 24
 _SEARCHED_TURNS = 10_000
@@ -123,7 +123,7 @@ class Conversation:
 
     def load(self, connection: Connection, entry: Entry) -> Turn:
         stored = connection.execute(_OUTCOME, self._key() | {"turn": entry.number}).scalar_one()
-        return Turn.from_stored(stored, results_of(connection, entry.turn_id))
+        return from_stored(stored, results_of(connection, entry.turn_id))
 
     def begin(self, connection: Connection, entry: Entry, request_id: str | None, at: datetime) -> None:
         assert entry.progress is not None
@@ -135,7 +135,7 @@ class Conversation:
         _UPDATE.run(connection, self._key() | {"turn": number, "progress": progress.to_json()})
 
     def finish(self, connection: Connection, number: int, turn: Turn, recap: Recap) -> None:
-        ending = {"progress": {}, "outcome": turn.to_stored(), "recap": recap.to_json()}
+        ending = {"progress": {}, "outcome": to_stored(turn), "recap": recap.to_json()}
         _UPDATE.run(connection, self._key() | {"turn": number} | ending)
 
     def _key(self) -> dict[str, object]:

@@ -45,7 +45,7 @@ class Turn:
     def to_json(self) -> dict[str, Any]:
         """The turn for other programs. It leaves out the text of unexpected exceptions."""
         changes = [r for r in self.results if r.status is Status.SUCCESS and not r.metadata.read_only]
-        return self.to_stored() | {
+        return to_stored(self) | {
             "tool_results": [result.redacted().to_json() for result in self.results],
             "applied_actions": [
                 {
@@ -58,44 +58,43 @@ class Turn:
             ],
         }
 
-    def to_stored(self) -> dict[str, Any]:
-        """Its JSON without the results, which the ledger has."""
-        return {
-            "turn_id": self.turn_id,
-            "conversation_id": self.conversation_id,
-            "assistant_text": self.reply,
-            "tool_calls": [call_to_json(call) for call in self.calls],
-            "receipts": self.receipts,
-            "state_summary": self.state_summary,
-            "check": {
-                "outcome": self.check.outcome,
-                "violations": [asdict(v) for v in self.check.violations],
-            },
-            "pending_approvals": [call_to_json(call) for call in self.pending_approvals],
-            "usage": fields_of(self.usage),
-            "finished": self.finished,
-            "error": self.error,
-        }
 
-    @classmethod
-    def from_stored(cls, stored: Mapping[str, Any], results: list[ActionResult]) -> "Turn":
-        held_back = [
-            Violation(**v | {"kind": ViolationKind(v["kind"])}) for v in stored["check"]["violations"]
-        ]
-        return cls(
-            turn_id=stored["turn_id"],
-            conversation_id=stored["conversation_id"],
-            reply=stored["assistant_text"],
-            calls=[_call_from_json(call) for call in stored["tool_calls"]],
-            results=results,
-            receipts=stored["receipts"],
-            pending_approvals=[_call_from_json(call) for call in stored["pending_approvals"]],
-            check=Check(stored["check"]["outcome"], tuple(held_back)),
-            usage=Usage(**stored["usage"]),
-            state_summary=stored["state_summary"],
-            finished=stored["finished"],
-            error=stored["error"],
-        )
+def to_stored(turn: Turn) -> dict[str, Any]:
+    """Its JSON without the results, which the ledger has."""
+    return {
+        "turn_id": turn.turn_id,
+        "conversation_id": turn.conversation_id,
+        "assistant_text": turn.reply,
+        "tool_calls": [call_to_json(call) for call in turn.calls],
+        "receipts": turn.receipts,
+        "state_summary": turn.state_summary,
+        "check": {
+            "outcome": turn.check.outcome,
+            "violations": [asdict(v) for v in turn.check.violations],
+        },
+        "pending_approvals": [call_to_json(call) for call in turn.pending_approvals],
+        "usage": fields_of(turn.usage),
+        "finished": turn.finished,
+        "error": turn.error,
+    }
+
+
+def from_stored(stored: Mapping[str, Any], results: list[ActionResult]) -> Turn:
+    held_back = [Violation(**v | {"kind": ViolationKind(v["kind"])}) for v in stored["check"]["violations"]]
+    return Turn(
+        turn_id=stored["turn_id"],
+        conversation_id=stored["conversation_id"],
+        reply=stored["assistant_text"],
+        calls=[_call_from_json(call) for call in stored["tool_calls"]],
+        results=results,
+        receipts=stored["receipts"],
+        pending_approvals=[_call_from_json(call) for call in stored["pending_approvals"]],
+        check=Check(stored["check"]["outcome"], tuple(held_back)),
+        usage=Usage(**stored["usage"]),
+        state_summary=stored["state_summary"],
+        finished=stored["finished"],
+        error=stored["error"],
+    )
 
 
 def call_to_json(call: ActionInput) -> dict[str, Any]:
