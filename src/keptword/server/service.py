@@ -37,7 +37,7 @@ class Service:
         self.desk, self.wiring, self.access, self.name = desk, desk.wiring, access, name
         self.conversation = checked_id("conversation", conversation or DEFAULT_CONVERSATION)
         self.world = next((kit.world for kit in desk.repertoire.members if isinstance(kit, Game)), None)
-        self.scripts = Scripts(desk)
+        self.scripts = Scripts(desk, lambda user: self.todos[None].for_user(user).refresh())
         self.script_files = self._offer(scripts)
         """By the name that a request uses. No request names a file."""
         self.todos = {language: Todos(self.wiring, language=language) for language in (None, *languages())}

@@ -113,8 +113,6 @@ async def start_session(opening: Opening, request: Request, visit: Visiting) -> 
         visit.require_inspector("setting a script's variables")
     visit.spend_turn()
     script = await asyncio.to_thread(_load, visit, opening.script)
-    if any(step.action_type == "recall" for step in script.outline):
-        await asyncio.to_thread(visit.todos.refresh)
 
     async def start(on_round: OnRound | None) -> Session:
         try:
