@@ -15,7 +15,7 @@ from keptword.models.local.weights import Weights
 CONTEXT_TOKENS = 4096
 _SLOTS = 2  # Plan's and Narrate's. To share one, they would copy their memory out and in for every call.
 _SPARE_PROMPTS_MB = 1024  # for the prompts of other calls and other conversations
-_BATCH_TOKENS = 32  # a call can be stopped only between batches
+_BATCH_TOKENS = 64  # a call can be stopped only between batches; smaller ones are slower
 _HTTP_SECONDS = 60
 
 OnChunk = Callable[[Any], bool]
