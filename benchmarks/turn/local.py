@@ -19,7 +19,7 @@ from keptword.models.local.weights import Weights
 from keptword.settings import load_settings
 from keptword.world import load_world
 
-MESSAGES = [
+LIGHTHOUSE = [
     "Let's look in the boathouse",
     "I pick up the crowbar",
     "Back to the jetty",
@@ -41,6 +41,22 @@ MESSAGES = [
     "Walk down the cliff path",
     "Head for the jetty",
 ]
+MILL = [
+    "Let's see the side room",
+    "I pick up the brass key",
+    "Back to the hall",
+    "Drop the key",
+    "Try the vault",
+    "Take the key again",
+    "What a dusty place!",
+    "Go to the side room",
+    "Where can I go from here?",
+    "Return to the hall",
+    "Now into the vault",
+    "I put the key down",
+    "Head back to the hall",
+]
+MESSAGES = {"lighthouse": LIGHTHOUSE, "mill": MILL}
 COLUMNS = {
     "receipt": "First receipt, s",
     "word": "First word, s",
@@ -50,7 +66,7 @@ COLUMNS = {
 }
 
 
-def play(model: str, pauses: list[float]) -> None:
+def play(model: str, world: str, pauses: list[float]) -> None:
     """Prints a line of JSON for each turn. The first one's time includes loading the model."""
     own_seconds, absorb = [], engine.absorb
 
@@ -60,8 +76,8 @@ def play(model: str, pauses: list[float]) -> None:
         return absorb(chunk, *rest)
 
     engine.absorb = listen
-    with Assistant(model, actions=load_world("lighthouse"), store="game.db") as bot:
-        for message, pause in zip(MESSAGES, pauses, strict=False):
+    with Assistant(model, actions=load_world(world), store="game.db") as bot:
+        for message, pause in zip(MESSAGES[world], pauses, strict=False):
             time.sleep(pause)
             own_seconds.clear()
             start, first = time.monotonic(), {}
@@ -76,10 +92,9 @@ def play(model: str, pauses: list[float]) -> None:
             print(f"> {message}\n{event.turn.reply}\n{figures}", file=sys.stderr)
 
 
-def in_a_new_process(model: str, pauses: list[float], folder: str) -> list[dict]:
-    program = (
-        f"from benchmarks.turn.local import play; import os; os.chdir({folder!r}); play({model!r}, {pauses})"
-    )
+def in_a_new_process(options: argparse.Namespace, pauses: list[float], folder: str) -> list[dict]:
+    given = (options.model, options.world, pauses)
+    program = f"from benchmarks.turn.local import play; import os; os.chdir({folder!r}); play{given}"
     environment = os.environ | {"KEPTWORD_CACHE": folder}
     lines = subprocess.check_output([sys.executable, "-c", program], env=environment).splitlines()
     return list(map(json.loads, lines))
@@ -93,17 +108,18 @@ def show(name: str, turns: list[dict]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--model", default="local")
+    parser.add_argument("--world", choices=MESSAGES, default="lighthouse")
     parser.add_argument("--pause", type=float, default=10, help="seconds to read a reply and type")
     parser.add_argument("--paused", type=int, default=12, help="turns that come after a pause")
-    parser.add_argument("--at-once", type=int, default=7, help="turns that come with none")
+    parser.add_argument("--at-once", type=int, default=4, help="turns that come with none")
     options = parser.parse_args()
     cache = load_settings().cache_folder
     Weights.named(options.model.partition(":")[2], cache).ensure()
     with TemporaryDirectory() as folder:
         Path(folder, "models").symlink_to(cache / "models")
-        first_ever = in_a_new_process(options.model, [0], folder)
+        first_ever = in_a_new_process(options, [0], folder)
         pauses = [0] + [options.pause] * options.paused + [0] * options.at_once
-        later = in_a_new_process(options.model, pauses, folder)
+        later = in_a_new_process(options, pauses, folder)
     print("| Median |", " | ".join(COLUMNS.values()), "|\n" + "|---" * (len(COLUMNS) + 1) + "|")
     show("First turn of the first run", [{key: first_ever[0][key] for key in ("receipt", "word", "whole")}])
     show("First turn of a later run", [{key: later[0][key] for key in ("receipt", "word", "whole")}])

@@ -24,7 +24,7 @@ _ALSO_KNOWN_AS = {"claude": "anthropic", "gemini": "google", "google-gla": "goog
 # The local model is slow, small and free.
 _LOCAL_DEFAULTS = {
     "deadline": 300.0,
-    "history_tokens": 600,
+    "history_tokens": 450,
     "output_characters": 1000,
     "grounding": True,
     "input_price": 0.0,

@@ -8,6 +8,7 @@ from keptword.actions.names import match_names, name_key
 
 _HAN = re.compile(r"[\u3400-\u9fff]")
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
+_ASPECT = re.compile("[完了过个]")
 # Before "key", these say nothing of which key.
 _NEUTRAL = frozenset(
     {"the", "a", "an", "my", "that", "this", "your", "some", "to", "up", "old", "little", "other"}
@@ -71,7 +72,8 @@ def _names_it(words: list[str], name: str) -> bool:
     if not wanted:
         return False
     if _HAN.search(name):
-        return "".join(wanted) in "".join(words)
+        # A verb such as 散步 opens up to take 完 or 了.
+        return any("".join(wanted) in text for text in ("".join(words), _ASPECT.sub("", "".join(words))))
     if "".join(wanted) in words or all(any(_same(word, part) for word in words) for part in wanted):
         return True
     # "the key" names the brass key; "the iron key" does not.

@@ -74,7 +74,7 @@ class Planner:
             intents=", ".join(self._intents),
             situation=situation.text,
             message=scene.message,
-            **_following(scene.history[-1] if scene.history else None, scene.updates),
+            **self._following(scene.history[-1] if scene.history else None, scene.updates),
         )
 
     def _schema(self, grounds: Grounds) -> dict[str, Any]:
@@ -117,10 +117,22 @@ class Planner:
         assert recap is not None
         if (shown := self._shown.get(recap)) is None:
             shown = self._shown[recap] = Exchange(
-                {"message": recap.message, **_following(previous, recap.updates)},
+                {"message": recap.message, **self._following(previous, recap.updates)},
                 self._reply(_calls_of(recap.briefs) if recap.message else (), recap.message),
             )
         return shown
+
+    def _following(self, previous: Recap | None, updates: Sequence[Brief]) -> dict[str, Any]:
+        """What a message comes after."""
+        briefs = [*(previous.briefs if previous else ()), *updates]
+        reply = previous.reply if previous else ""
+        is_receipt = reply in (brief.receipt for brief in briefs)
+        # A slow model is spared the retelling of results that it is shown anyway.
+        only_retells = bool(self._intents and briefs) and not any(mark in reply for mark in "?？")
+        return {
+            "earlier": [brief.line(_EARLIER_CHARACTERS) for brief in briefs],
+            "last_reply": "" if is_receipt or only_retells else shorten(reply, _EARLIER_CHARACTERS),
+        }
 
     def _reply(self, calls: Calls, message: str, intent: str = "", *, more: bool = False) -> str:
         """The reply that would have proposed these calls."""
@@ -132,13 +144,3 @@ class Planner:
 
 def _calls_of(briefs: Sequence[Brief]) -> Calls:
     return [(brief.name, brief.args) for brief in briefs]
-
-
-def _following(previous: Recap | None, updates: Sequence[Brief] = ()) -> dict[str, Any]:
-    """What a message comes after."""
-    briefs = [*(previous.briefs if previous else ()), *updates]
-    is_news = previous is not None and previous.reply not in (brief.receipt for brief in briefs)
-    return {
-        "earlier": [brief.line(_EARLIER_CHARACTERS) for brief in briefs],
-        "last_reply": shorten(previous.reply, _EARLIER_CHARACTERS) if previous and is_news else "",
-    }
