@@ -147,6 +147,14 @@ def test_a_small_model_cannot_put_a_real_title_in_place_of_what_was_said(say_to_
     assert (statuses(turn), len(todos.items())) == (["failure"], 2)
 
 
+@pytest.mark.parametrize(("tool", "status"), [("complete_todo", "done"), ("skip_todo", "todo")])
+@pytest.mark.parametrize(("message", "item"), [("我游完泳了", "游泳"), ("I finished the swim", "swim")])
+def test_what_they_say_they_did_is_never_skipped(say_to_small_model, todos, message, item, tool, status):
+    added = todos.add(item)
+    say_to_small_model(message, call(tool, item=item))
+    assert {one.id: one.status for one in todos.items("all")}[added.id] == status
+
+
 def test_what_a_small_model_copies_from_its_examples_is_not_recorded(say_to_small_model, todos):
     say_to_small_model("I did the walk to my apartment", call("complete_todo", item="walk", partial=True))
     say_to_small_model("Skip the bank", call("skip_todo", item="bank", reason="too tired"))

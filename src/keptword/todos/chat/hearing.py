@@ -7,6 +7,7 @@ from typing import get_args
 from keptword.actions.context import Context
 from keptword.todos.naming import number_in, telling_parts
 from keptword.todos.records import BlockingReason
+from keptword.turns.mentions import mentions
 from keptword.turns.phrasing import refers_back
 from keptword.turns.plan import PLAN
 from keptword.turns.records import Conversation
@@ -23,6 +24,10 @@ _REASONS: dict[BlockingReason, str] = {
 _PARTLY = re.compile(
     r"\b(?:part(?:ly|ial\w*)?|half(?:way)?(?! an? hour)|some|bit|most(?:ly)?)\b|一半|部分|一些|一点|没做完",
     re.IGNORECASE,
+)
+_DID = re.compile(r"^i(?:'ve| have)? (?:just |already )?(?:did|done|finished|completed)\b|完成?.{0,6}了")
+_DID_NOT = re.compile(
+    r"n.?t\b|\b(?:not|no|never|skip|remove|delete|off|drop|cancel)|[不没别删]|跳过|取消|去掉|移除"
 )
 _OF_ANY_TASK = re.compile(r"\d+|\bmin(?:ute)?s?\b|\bhours?\b|分钟|小时|今天|\btoday\b", re.IGNORECASE)
 
@@ -51,7 +56,13 @@ class Hearing:
     def allows_item(self, words: str) -> bool:
         if self.message is None or refers_back(self.message) or words.casefold() in self.message.casefold():
             return True
-        return number_in(words) is not None or self._shares_a_word(words)
+        is_a_split_verb = not words.isascii() and mentions(self.message, words, ())
+        return is_a_split_verb or number_in(words) is not None or self._shares_a_word(words)
+
+    def allows_skip(self) -> bool:
+        """Not of something that they say they did."""
+        said = (self.message or "").casefold()
+        return not _DID.search(said) or bool(_DID_NOT.search(said))
 
     def allows_reason(self, words: str) -> bool:
         if self.message is None or words.casefold() in self.message.casefold():

@@ -81,6 +81,8 @@ class _TodoChat:
     def skip_todo(self, run: Context, item: str, reason: str | None = None) -> dict[str, Any]:
         """Remove, skip or cancel a to-do."""
         found, hearing = self._find(run, item, unless="skipped")
+        if not hearing.allows_skip():
+            raise self._of(run).person().refusal("done_or_skipped", title=found.title)
         note = excerpt(reason, LONGEST_NOTE) if reason and hearing.allows_reason(reason) else None
         category = blocking_reason(note) if note else None
         return _named(item_actions.skip_todo(self._wiring, run, found.id, category, note))
