@@ -64,7 +64,7 @@ def test_people_move_between_stores_one_by_one_and_back_with_every_value(databas
     for user in ("波", "ana"):  # so that neither keeps the numbers of their rows
         assert cli("import", "-", "--store", store, stdin=cli("export", "--user", user).out).status == 0
     ran = cli(
-        "import", "-", "--store", "back.db", "--json", stdin=cli("export", "--all", "--store", store).out
+        "import", "-", "--store", "back.db", "--json", stdin=cli("export", "--everyone", "--store", store).out
     )
     assert json.loads(ran.out)["people"] == 2
     for user in ("波", "ana"):
@@ -74,7 +74,7 @@ def test_people_move_between_stores_one_by_one_and_back_with_every_value(databas
 
 
 def test_forgetting_empties_every_table_of_one_person_and_leaves_the_other(database, cli, filled, store):
-    cli("import", "-", "--store", store, stdin=cli("export", "--all").out)
+    cli("import", "-", "--store", store, stdin=cli("export", "--everyone").out)
     opened = Store(store)
     theirs, hers = rows_of(opened, "波"), counts(opened, "ana")
     ran = cli("forget", "--yes", "--json", "--store", store)
@@ -144,7 +144,7 @@ def test_an_export_never_replaces_the_store(cli, filled, name):
     assert rows_of(Store("cli.db"))
 
 
-@pytest.mark.parametrize("command", [["export", "--all"], ["forget", "--yes"]])
+@pytest.mark.parametrize("command", [["export", "--everyone"], ["forget", "--yes"]])
 def test_a_mistyped_store_does_not_pass_for_an_empty_one(cli, command):
     ran = cli(*command, "--store", "typo.db")
     assert (ran.status, "typo.db: there is no such store" in ran.err) == (2, True)

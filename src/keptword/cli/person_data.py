@@ -29,7 +29,7 @@ def export(
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help="In place of standard output.")
     ] = None,
-    everyone: Annotated[bool, Option("--all", help="Every person in the store.")] = False,
+    everyone: Annotated[bool, Option("--everyone", help="Every person in the store.")] = False,
     store: StoreOption = None,
     user: UserOption = None,
     as_json: AsJson = False,
@@ -39,7 +39,7 @@ def export(
     Example: keptword export --user ana -o ana.jsonl
     """
     if everyone and user is not None:
-        raise InputError("give --all or --user, not both")
+        raise InputError("give --everyone or --user, not both")
     wiring = _wire_existing(store, user)
     person = None if everyone else wiring.person()
     if output is None:

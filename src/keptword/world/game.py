@@ -30,9 +30,9 @@ class Game(Toolkit):
     world: World = field(kw_only=True)
 
 
-def load_world(name: str | PathLike[str]) -> Toolkit:
+def load_world(world: str | PathLike[str]) -> Toolkit:
     """The game of a world file, a `campaign.json`, or a bundled world such as "mill"."""
-    return game_of(read_world(name, load_settings().limits.files)[0])
+    return game_of(read_world(world, load_settings().limits.files)[0])
 
 
 def game_of(world: World) -> Game:

@@ -29,7 +29,7 @@ router = APIRouter(tags=["chat"])
 _A_TURN = streamed(Turn, "`call`, `result`, `receipt` and `sentence`, and last `turn` or `error`")
 
 
-class Message(Body):
+class NewMessage(Body):
     user_input: str
     conversation_id: Id | None = None
     request_id: Id | None = None
@@ -48,7 +48,7 @@ class TurnRecord(BaseModel):
 
 
 @router.post("/chat/turn", responses=_A_TURN)
-async def take_turn(message: Message, request: Request) -> Response:
+async def take_turn(message: NewMessage, request: Request) -> Response:
     """Take one turn. Sent again with the same `request_id`, it gives that turn, once it has finished."""
     visit = visit_of(request)
     visit.spend_turn()
@@ -140,7 +140,7 @@ async def _answer(action_id: str, request: Request, visit: Visit, *, approved: b
     return await visit.service.work.respond(request, job, "turn")
 
 
-def _is_repeat(visit: Visit, conversation: str, message: Message) -> bool:
+def _is_repeat(visit: Visit, conversation: str, message: NewMessage) -> bool:
     """A client that comes back for its own turn is no second turn, and may wait for it."""
     if message.request_id is None:
         return False
