@@ -56,7 +56,7 @@ def test_a_success_a_failure_an_approval_and_a_death_in_mid_call_are_each_told_t
         assert git("diff", "--cached", "--name-only") == ""
 
         # The hook runs once the commit is made, and kills the server before it can answer.
-        [server] = [one for one in psutil.Process().children() if "mcp_server_git" in one.cmdline()]
+        [server] = [one for one in psutil.Process().children() if _serves_git(one)]
         hook = Path(".git/hooks/post-commit")
         hook.write_text(f"#!/bin/sh\nkill -9 {server.pid}\n")
         hook.chmod(0o755)
