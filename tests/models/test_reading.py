@@ -42,9 +42,13 @@ def test_any_object_is_read_whole_and_no_part_of_one_is_completed(value, data):
         list(json_objects(text[: data.draw(st.integers(1, len(text) - 1))]))
 
 
-@pytest.mark.parametrize(
-    "reply", ["", "No.", '{"a": NaN}', '{"a" 1}', '{"a":' + "[" * 5000 + "]" * 5000 + "}"]
-)
+@pytest.mark.parametrize("depth", [64, 500, 50_000])
+def test_json_that_is_nested_too_deeply_is_unreadable(depth):
+    with pytest.raises(Unreadable, match="nested too deeply"):
+        list(json_objects('{"a":' + "[" * depth + "]" * depth + "}"))
+
+
+@pytest.mark.parametrize("reply", ["", "No.", '{"a": NaN}', '{"a" 1}'])
 def test_a_reply_without_valid_json_is_unreadable(reply):
     with pytest.raises(Unreadable):
         list(json_objects(reply))

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 # Strings match first, so that nothing inside one is taken for a comment, a comma or a bracket.
@@ -157,14 +157,26 @@ def _refuse(constant: str) -> None:
 
 
 _DECODER = json.JSONDecoder(strict=False, parse_constant=_refuse)
+_DEEPEST = 64
+_TOO_DEEP = "it is nested too deeply"
 
 
 def _loads(source: str) -> dict[str, Any]:
     try:
         value: dict[str, Any] = _DECODER.decode(source)
     except RecursionError:
-        raise ValueError("it is nested too deeply") from None
-    return value
+        raise ValueError(_TOO_DEEP) from None
+    # Since Python 3.12 the decoder follows deeper nesting than what reads the value later can.
+    level: list[Any] = [value]
+    for _ in range(_DEEPEST):
+        level = [part for whole in level for part in _parts(whole) if isinstance(part, dict | list)]
+        if not level:
+            return value
+    raise ValueError(_TOO_DEEP)
+
+
+def _parts(whole: dict[str, Any] | list[Any]) -> Iterable[Any]:
+    return whole.values() if isinstance(whole, dict) else whole
 
 
 def _words_in_envelope(source: str, *, opens_reply: bool) -> str | None:
