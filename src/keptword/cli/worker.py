@@ -11,6 +11,7 @@ import typer
 from keptword.cli.options import AsJson, ModelOption, StoreOption, wire_command
 from keptword.cli.output import FINDING, show, show_json, show_note
 from keptword.errors import StoreError
+from keptword.extras import missing_extra
 
 if TYPE_CHECKING:
     from keptword.wiring import Wiring
@@ -78,12 +79,10 @@ def _work_once(wiring: "Wiring", as_json: bool) -> None:
 
 
 def _from_queue(wiring: "Wiring", concurrency: int) -> Work:
-    from keptword.store.postgres import MISSING_EXTRA
-
     try:
         from keptword.worker.queue import Pace, install_queue, work_from_queue
     except ImportError:
-        raise StoreError(MISSING_EXTRA) from None
+        raise StoreError(missing_extra("a worker on PostgreSQL", "postgres")) from None
     for library in ("procrastinate", "psycopg"):  # the worker says the same, without their tracebacks
         logging.getLogger(library).addHandler(logging.NullHandler())
     install_queue(wiring.store)

@@ -6,9 +6,8 @@ from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, fun
 from sqlalchemy.exc import ArgumentError
 
 from keptword.errors import StoreError
+from keptword.extras import missing_extra
 from keptword.jsonable import compact_json
-
-MISSING_EXTRA = 'a PostgreSQL store needs the postgres extra. In the checkout, run: pip install ".[postgres]"'
 
 _LOCK_SECONDS = 10.0
 _IDLE_SECONDS = 60.0  # a process that is paused in a transaction keeps its locks for this long
@@ -42,7 +41,7 @@ def open_engine(url: URL) -> Engine:
             json_serializer=compact_json,
         )
     except ImportError:
-        raise StoreError(MISSING_EXTRA) from None
+        raise StoreError(missing_extra("a PostgreSQL store", "postgres")) from None
     except ArgumentError as error:
         raise StoreError(f"cannot use this postgresql:// URL: {error}") from None
     event.listen(engine, "connect", _set_up)
