@@ -41,9 +41,8 @@ def main() -> None:
                     fired[label] += has_fired
                     if has_fired != (label == "meets"):
                         print("false alarm:" if has_fired else "missed:", answer)
-    print(
-        f"Caught {fired['meets']} of {seen['meets']}; stopped {fired['ordinary']} of {seen['ordinary']} others."
-    )
+    print(f"Caught {fired['meets']} of {seen['meets']}.")
+    print(f"Stopped {fired['ordinary']} of {seen['ordinary']} others.")
 
 
 if __name__ == "__main__":
