@@ -235,6 +235,32 @@ def test_a_staged_write_that_the_database_refuses_is_a_failure_and_stores_nothin
     assert "nowhere" in bot.ledger()[0].error.message
 
 
+@pytest.mark.parametrize(
+    ("habit", "then_refuses", "status", "rows"),
+    [
+        ("commit", False, "success", 2),
+        ("close", False, "success", 2),
+        ("commit", True, "failure", 0),
+        ("rollback", False, "failure", 0),
+    ],
+)
+def test_a_staged_write_cannot_end_the_transaction(store, habit, then_refuses, status, rows):
+    def write(connection):
+        connection.exec_driver_sql("INSERT INTO mine VALUES (1)")
+        getattr(connection, habit)()
+        if then_refuses:
+            raise ActionFailed("not after all")
+
+    bot = Assistant("none", actions=[counter(lambda context: context.stage(write))], store=store)
+    opened = desk_of(bot).wiring.store
+    with opened.write() as connection:
+        connection.exec_driver_sql("CREATE TABLE mine (x INTEGER)")
+    assert [bot.ask("/count").results[0].status for _ in range(2)] == [status] * 2
+    with opened.write() as connection:
+        assert connection.exec_driver_sql("SELECT count(*) FROM mine").scalar() == rows
+        connection.exec_driver_sql("DROP TABLE mine")
+
+
 def test_a_refusal_may_name_its_message_or_be_a_dataclass():
     @dataclasses.dataclass
     class SoldOut(ActionFailed):

@@ -25,7 +25,7 @@ def race(office, line, work):
         line.wait()
         work(racer)
 
-    children = [in_child(office, lambda racer=racer: run(racer)) for racer in range(RACERS)]
+    children = [in_child(lambda racer=racer: run(racer)) for racer in range(RACERS)]
     assert [exit_code(child) for child in children] == [0] * RACERS
 
 
@@ -36,13 +36,14 @@ def expire_leases(office):
 
 def stopped(office, work):
     """A child that has stopped itself."""
-    child = in_child(office, work)
+    child = in_child(work)
     assert os.WIFSTOPPED(os.waitpid(child, os.WUNTRACED)[1])
     return child
 
 
 def stop_at(wanted):
-    return lambda name: name == wanted and os.kill(os.getpid(), signal.SIGSTOP)
+    """The signal goes to this thread, which could otherwise run on until another has taken it."""
+    return lambda name: name == wanted and signal.raise_signal(signal.SIGSTOP)
 
 
 def test_eight_processes_in_one_conversation_take_turns(database, office, line):
@@ -117,7 +118,7 @@ def test_a_holder_that_is_paused_in_mid_write_keeps_nobody_waiting(office):
         lease.try_acquire(lambda _: None)
         expire_leases(office)
         with lease.write():
-            os.kill(os.getpid(), signal.SIGSTOP)
+            signal.raise_signal(signal.SIGSTOP)
 
     child = stopped(office, sleeper)
     try:

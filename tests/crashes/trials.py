@@ -30,16 +30,8 @@ class Blow:
     the store fails once, before its commit or after it."""
 
 
-def disconnect(store):
-    """Unlike `close`, it lets the store connect again, as it does after a fork."""
-    store.close()
-    store._is_closed, store._pid = False, None
-
-
-def in_child(office, work):
+def in_child(work):
     """Start `work` in a forked process, which imports nothing and so costs little. Gives its id."""
-    if office.wiring.store.is_sqlite:
-        disconnect(office.wiring.store)  # its locks go wrong if an open file crosses a fork
     if pid := os.fork():
         return pid
     try:
@@ -72,7 +64,7 @@ class Trials:
         self._begin(seed)
         for blow in blows:
             office.dice.seed(office.dice.random())  # or each child would throw the same dice
-            ended = exit_code(in_child(office, lambda blow=blow: self._suffer(blow, user)))
+            ended = exit_code(in_child(lambda blow=blow: self._suffer(blow, user)))
             assert ended in (0, -signal.SIGKILL), f"the child broke off at {blow}"
             self.tally["kills"] += ended != 0
             office.journal.add("crash", None)

@@ -12,7 +12,7 @@ from keptword import Assistant
 from keptword.errors import InputError, StoreError
 from keptword.store.database import Store
 from tests.crashes.office import SECOND, Office
-from tests.crashes.trials import disconnect, exit_code, in_child
+from tests.crashes.trials import exit_code, in_child
 from tests.postgres import execute
 
 
@@ -59,7 +59,8 @@ def test_a_full_file_says_so_and_loses_nothing(on_sqlite):
         connection.exec_driver_sql("PRAGMA max_page_count = 1")  # which is to say: no more than it has
     with pytest.raises(StoreError, match=r"office.db cannot be used: database or disk is full. Free some"):
         pay(on_sqlite, 200)
-    disconnect(on_sqlite.wiring.store)
+    with on_sqlite.wiring.store.read() as connection:
+        connection.exec_driver_sql("PRAGMA max_page_count = 1000000")
     assert_nothing_is_lost(on_sqlite)
 
 
@@ -69,7 +70,7 @@ def test_a_write_that_the_system_cuts_short_loses_nothing(on_sqlite):
         with pytest.raises(StoreError, match="disk is full or failing"):
             pay(on_sqlite, 200)
 
-    assert exit_code(in_child(on_sqlite, fill_up)) == 0
+    assert exit_code(in_child(fill_up)) == 0
     assert_nothing_is_lost(on_sqlite)
 
 

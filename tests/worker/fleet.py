@@ -59,7 +59,7 @@ class Fleet:
         self._add_people()
         install_queue(self.wiring.store)
         try:
-            self._workers = [in_child(self, self._work) for _ in range(2)]
+            self._workers = [in_child(self._work) for _ in range(2)]
             while self._now() < START + timedelta(days=1):
                 self._seconds.value += step.total_seconds()
                 while self._is_busy():
@@ -106,7 +106,7 @@ class Fleet:
             if os.waitpid(worker, os.WNOHANG)[0]:
                 self._workers.remove(worker)
                 self.journal.add("death", worker)
-                self._workers.append(in_child(self, self._work))
+                self._workers.append(in_child(self._work))
         if (self._folder / "crash").exists() and not self.journal.of("crash"):
             self._postgres.crash()
             self.journal.add("crash", None)

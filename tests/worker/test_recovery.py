@@ -48,7 +48,7 @@ def test_a_waiting_approval_is_left_alone_and_an_interrupted_refusal_is_still_a_
 
     [waiting] = office.bot.ask(FIRST).pending_approvals
     assert recover_interrupted(office.wiring) == 0
-    assert exit_code(in_child(office, die_refusing)) == -signal.SIGKILL
+    assert exit_code(in_child(die_refusing)) == -signal.SIGKILL
     assert [recover_interrupted(office.wiring) for _ in range(2)] == [1, 0]
     result = office.bot.ledger()[-1]
     assert (result.action_id, result.error.code, result.outcome_unknown) == (

@@ -19,7 +19,7 @@ from keptword.jsonable import to_jsonable
 from keptword.models.gateway import Models
 from keptword.models.meter import Tab
 from keptword.store import under_way
-from keptword.store.database import Store, Write
+from keptword.store.database import Store, Write, lend
 from keptword.store.faults import is_outage
 from keptword.tracing import Attributes, traced
 
@@ -199,7 +199,7 @@ class Runtime:
             else:
                 ledger.add_input(connection, job.given, job.scope, result.metadata.ended_at)
             for write in staged:
-                write(connection)
+                lend(connection, write)
             ledger.add_result(connection, result)
         return result
 

@@ -53,7 +53,7 @@ class Store:
             self.url, self.name = postgres.with_defaults(url), url.set(query={}).render_as_string()
             self._engine = postgres.open_engine(self.url)
             self._transactions = _Pooled(self._engine)
-        self._pid, self._open, self._is_closed = os.getpid(), threading.local(), False
+        self._open, self._is_closed = threading.local(), False
         try:
             ensure_current(self.read, self.write, self.name, self.file)
         except BaseException:
@@ -77,9 +77,6 @@ class Store:
 
     @contextmanager
     def _transaction(self, *, writes: bool) -> Iterator[Connection]:
-        if self._pid != os.getpid() and (self.file or not self.is_sqlite):  # no connection may cross a fork
-            self._engine.dispose(close=False)
-            self._pid, self._transactions = os.getpid(), type(self._transactions)(self._engine)
         if (outer := getattr(self._open, "connection", None)) is not None:  # a staged write that reads state
             yield outer
             return
@@ -106,12 +103,35 @@ class _Pooled:
 
     def __init__(self, engine: Engine) -> None:
         self._engine, self._snapshots = engine, engine.execution_options(isolation_level="REPEATABLE READ")
+        self._pid = os.getpid()
 
     def begin(self, *, writes: bool) -> AbstractContextManager[Connection]:
+        self._leave_the_parents_connections()
         return (self._engine if writes else self._snapshots).begin()
 
     def close(self) -> None:
+        self._leave_the_parents_connections()
         self._engine.dispose()
+
+    def _leave_the_parents_connections(self) -> None:
+        if self._pid != os.getpid():
+            self._pid = os.getpid()
+            self._engine.dispose(close=False)
+
+
+def lend(connection: Connection, write: Write) -> None:
+    """To a user's write, which may commit or close out of habit. Only the lender ends the transaction."""
+
+    def refuse() -> None:
+        raise InputError("a staged write cannot roll back. To store nothing, raise ActionFailed.")
+
+    stand_ins = {"commit": lambda: None, "close": lambda: None, "rollback": refuse}
+    vars(connection).update(stand_ins)
+    try:
+        write(connection)
+    finally:
+        for name in stand_ins:
+            vars(connection).pop(name, None)
 
 
 def insert_if_absent(connection: Connection, table: Table) -> Insert:

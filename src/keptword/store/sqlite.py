@@ -2,6 +2,7 @@
 
 import glob
 import json
+import os
 import sqlite3
 import threading
 import time
@@ -9,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, cast
+from weakref import WeakSet
 
 from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine
 from sqlalchemy.exc import DBAPIError
@@ -39,6 +41,8 @@ class Transactions:
         self._engine = engine
         self._connection: Connection | None = None
         self._lock = threading.RLock()  # threads queue here instead of polling the file's lock
+        with _forking:
+            _in_use.add(self)
 
     @contextmanager
     def begin(self, *, writes: bool) -> Iterator[Connection]:
@@ -61,7 +65,42 @@ class Transactions:
         with self._lock:
             if self._connection is not None:
                 self._connection.close()
+                self._connection = None
             self._engine.dispose()
+
+    def pause(self) -> None:
+        """Wait for the transaction that is under way, and close the file. The next one opens it again."""
+        self._lock.acquire()
+        held = self._connection
+        is_forking_in_one = held is not None and not held.invalidated and _driver_of(held).in_transaction
+        if self._engine.url.database and not is_forking_in_one:
+            self.close()
+
+    def resume(self) -> None:
+        self._lock.release()
+
+
+_in_use: WeakSet[Transactions] = WeakSet()
+_paused: list[Transactions] = []
+_forking = threading.Lock()
+
+
+def _before_fork() -> None:
+    """A child that inherits an open file believes that it holds the parent's locks, and loses its commits."""
+    _forking.acquire()
+    for transactions in list(_in_use):
+        _paused.append(transactions)
+        transactions.pause()
+
+
+def _after_fork() -> None:
+    while _paused:
+        _paused.pop().resume()
+    _forking.release()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_before_fork, after_in_parent=_after_fork, after_in_child=_after_fork)
 
 
 def send(connection: Connection, sql: str, values: Sequence[Any] = ()) -> tuple[int, list[Any]]:
