@@ -1,10 +1,16 @@
 """Earlier turns are remembered between turns, and stored once for many calls. Neither may show."""
 
+import threading
+import time
+
 from sqlalchemy import func, select
 
-from keptword import Assistant
+from keptword import Assistant, action
 from keptword.assistant import desk_of
 from keptword.models.log import list_calls, load_transcript
+from keptword.person_data.exporting import export_people
+from keptword.person_data.forgetting import forget_person
+from keptword.person_data.importing import import_people
 from keptword.store.tables import preambles, turns
 from keptword.testing import ScriptedModel
 from tests.doubles import plan
@@ -44,6 +50,32 @@ def test_turns_that_were_erased_never_come_back_in_a_prompt(store):
         there.ask(message)
     here.ask("Four")
     assert ["secret" in request.text for request in model.requests[-2:]] == [False, False]
+
+
+def test_a_late_outcome_is_told_after_an_import_has_numbered_its_notes_anew():
+    may_end = threading.Semaphore(0)
+
+    @action(command="pay", timeout=0.05, done="Paid {bill}.")
+    def pay(bill: int):
+        """Pay a bill."""
+        may_end.acquire()
+
+    def pay_late(user, bill):
+        bot.ask(f"/pay {bill}", user=user)
+        may_end.release()
+        while not any(bot.ask("/help", user=user).reply.count(f"Paid {bill}.") for _ in range(20)):
+            assert time.monotonic() < deadline, f"the payment of {bill} was never told"
+
+    bot, deadline = Assistant("none", actions=[pay], store="bills.db"), time.monotonic() + 30
+    for user, bill in [("bo", 1), ("bo", 2), ("ana", 3)]:
+        pay_late(user, bill)
+    bot.ask("/help", user="ana")
+    store, lines = desk_of(bot).wiring.store, []
+    export_people(store, "ana", lines.append)
+    for user in ("ana", "bo"):
+        forget_person(store, user)
+    import_people(store, lines, "ana.jsonl")
+    pay_late("ana", 4)
 
 
 def test_each_logged_prompt_reads_back_whole_though_history_is_stored_in_blocks():
