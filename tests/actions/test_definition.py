@@ -127,6 +127,8 @@ def _refund(order: str): ...
         (lambda: [action(_refund, done="Refunded {order.")], "done= of the action"),
         (lambda: [action(_refund, examples={"Refund it": {"id": 1}})], 'the example "Refund it"'),
         (lambda: [action(_refund, timeout=0)], "positive number"),
+        (lambda: [action(_refund, cues=["refund", "$"])], r"with a word in it, not '\$'"),
+        (lambda: [action(_refund, cues=911)], "with a word in it, not 911"),
         (lambda: [action(_refund, readonly=True)], 'Did you mean "read_only"'),
         (lambda: [action("Refunded.")], "Options are named"),
         (lambda: [lambda: None], "needs a name"),

@@ -202,3 +202,14 @@ def test_an_action_with_cues_is_offered_only_to_a_message_that_has_one(server, m
         turn = bot.ask(message)
     assert bool(turn.results) is is_offered
     assert ("forecast" in str(server.bodies[-1]["response_format"])) is is_offered
+
+
+def test_cues_in_one_language_do_not_shut_out_another(server):
+    @action(read_only=True, cues="weather")
+    def forecast():
+        """Read the forecast."""
+
+    Path("keptword.toml").write_text('[profiles.small]\nmodel = "openai:m"\ngrounding = true')
+    server.answers = [completion({"intent": "question"} | plan(call("forecast")))]
+    turn = Assistant("small", actions=[forecast], mode="strict").ask("今天的天气如何")
+    assert [result.name for result in turn.results] == ["forecast"]

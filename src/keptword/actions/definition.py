@@ -6,7 +6,7 @@ import inspect
 import math
 import re
 import string
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Generic, ParamSpec, TypedDict, TypeVar, Unpack, overload
 
 from keptword.actions.results import ActionResult
@@ -57,8 +57,7 @@ class Action(Generic[P, R]):
         self.read_only, self.approve = options.get("read_only", False), options.get("approve", False)
         self.timeout = timeout = options.get("timeout", DEFAULT_TIMEOUT)
         self.examples = options.get("examples") or {}
-        cues = options.get("cues") or ()
-        self.cues = (cues,) if isinstance(cues, str) else tuple(cues)
+        self.cues = _checked_cues(options.get("cues") or (), self.name)
         self.command = (options.get("command") or "").removeprefix("/").lower()
         if not re.fullmatch(r"[\w.-]{1,64}", self.name):
             raise InputError(f'{function!r} needs a name of letters, digits and "_": action(f, name="…")')
@@ -113,6 +112,14 @@ class Action(Generic[P, R]):
                 if root not in known:
                     hint = did_you_mean(root, known) or f" It can use: {', '.join(known)}."
                     raise InputError(f'{option}= of the action "{self.name}" uses "{{{root}}}".{hint}')
+
+
+def _checked_cues(given: object, name: str) -> tuple[str, ...]:
+    cues = tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+    for cue in cues:
+        if not (isinstance(cue, str) and any(map(str.isalnum, cue))):
+            raise InputError(f'each cue of the action "{name}" must be text with a word in it, not {cue!r}')
+    return cues
 
 
 def remote_action(

@@ -12,7 +12,7 @@ from keptword.claims.languages import DEFAULT_LANGUAGE, Phrasebook, detect_langu
 from keptword.models.prompts import quote
 from keptword.turns.briefs import Brief
 from keptword.turns.mentions import has_phrase, mentions, names_of, shares_a_word
-from keptword.turns.phrasing import Clause, Mood, clauses_of, is_pronoun, is_vague, refers_back
+from keptword.turns.phrasing import Clause, Mood, clauses_of, is_pronoun, is_vague, most_requests, refers_back
 from keptword.turns.polarity import gives_a_step, says_the_opposite
 from keptword.turns.records import Call, Recap
 
@@ -83,6 +83,10 @@ class Grounds:
                 kept.append(entry.call)
         return kept
 
+    @property
+    def most_calls(self) -> int:
+        return most_requests(self.message)
+
     def leaves_open(self, action: Action[..., Any]) -> bool:
         """False if every call of it would be dropped."""
         if action.cues:
@@ -123,6 +127,8 @@ class Grounds:
 
     def _is_cued(self, action: Action[..., Any]) -> bool:
         """A "yes" or a "milk too" takes its cue from the turn before."""
+        if detect_language(self.message) not in (None, *map(detect_language, action.cues)):
+            return True  # its author gave none in this language
         texts = [self.message]
         for last in self.history[-1:]:
             if last.reply.rstrip().endswith(("?", "？")) or refers_back(self.message):

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 from keptword.claims.languages import phrasebook
@@ -14,13 +14,14 @@ from keptword.models.meter import Tab
 from keptword.models.prompts import Exchange, shorten
 from keptword.turns.briefs import Brief
 from keptword.turns.examples import Calls, intent_of, plan_examples
-from keptword.turns.grounding import Grounds
-from keptword.turns.phrasing import most_requests
 from keptword.turns.plan import INTENTS, PLAN, PlanInput
 from keptword.turns.proposals import read_call
 from keptword.turns.records import Recap, Step
 from keptword.turns.toolkit import Repertoire, Situation
 from keptword.turns.tools import plan_schema, tool_line, with_at_most
+
+if TYPE_CHECKING:
+    from keptword.turns.grounding import Grounds
 
 _EARLIER_CHARACTERS = 400
 
@@ -54,12 +55,11 @@ class Planner:
             taken.append(Exchange(asdict(given), self._reply(_calls_of(briefs), scene.message, more=True)))
             results = [brief.line(profile.output_characters) for brief in briefs]
             given = replace(given, earlier=(), last_reply="", situation="", results=results)
-        so_far = [brief for briefs in steps for brief in briefs]
-        grounds = Grounds(scene.message, None, so_far, scene.history, situation.names)
+        grounds = _grounds(scene, situation, steps) if profile.grounding else None
         framing = replace(self._framing(scene), steps=taken, schema=self._schema(grounds))
         plan = (await self._models.call(PLAN, given, tab, framing)).value
         calls = [read_call(proposed) for proposed in plan.tool_calls]
-        if profile.grounding:
+        if grounds:
             grounds = replace(grounds, intent=plan.intent)
             calls = grounds.vet(calls, self._repertoire.actions, phrasebook(scene.language))
         return Step(calls, more=plan.more and bool(calls))
@@ -77,14 +77,14 @@ class Planner:
             **self._following(scene.history[-1] if scene.history else None, scene.updates),
         )
 
-    def _schema(self, grounds: Grounds) -> dict[str, Any]:
+    def _schema(self, grounds: "Grounds | None") -> dict[str, Any]:
         """A small model's lacks the calls that would be dropped, so that it makes its next best one."""
         actions = self._repertoire.actions
-        if not self._intents:
+        if grounds is None:
             return self._schema_of(tuple(actions))
         offered = tuple(name for name, action in actions.items() if grounds.leaves_open(action))
         # Free to go on, it would list the same call until its tokens ran out.
-        return with_at_most(self._schema_of(offered), most_requests(grounds.message))
+        return with_at_most(self._schema_of(offered), grounds.most_calls)
 
     def _schema_of_named(self, names: tuple[str, ...]) -> dict[str, Any]:
         return plan_schema((self._repertoire.actions[name] for name in names), self._intents)
@@ -140,6 +140,13 @@ class Planner:
         proposed = [{"tool": name, "args": to_jsonable(args)} for name, args in calls]
         # Without spaces, it takes a quarter fewer tokens to write.
         return compact_json(opening | {"tool_calls": proposed} | ({"continue": True} if more else {}))
+
+
+def _grounds(scene: Scene, situation: Situation, steps: Sequence[Sequence[Brief]]) -> "Grounds":
+    from keptword.turns.grounding import Grounds  # its many patterns are slow to compile
+
+    so_far = [brief for briefs in steps for brief in briefs]
+    return Grounds(scene.message, None, so_far, scene.history, situation.names)
 
 
 def _calls_of(briefs: Sequence[Brief]) -> Calls:
