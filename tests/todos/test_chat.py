@@ -148,7 +148,15 @@ def test_a_small_model_cannot_put_a_real_title_in_place_of_what_was_said(say_to_
 
 
 @pytest.mark.parametrize(("tool", "status"), [("complete_todo", "done"), ("skip_todo", "todo")])
-@pytest.mark.parametrize(("message", "item"), [("我游完泳了", "游泳"), ("I finished the swim", "swim")])
+@pytest.mark.parametrize(
+    ("message", "item"),
+    [
+        ("我游完泳了", "游泳"),
+        ("I finished the swim", "swim"),
+        ("I did the rent just now", "rent"),
+        ("Ok I’ve done the office notes", "office notes"),
+    ],
+)
 def test_what_they_say_they_did_is_never_skipped(say_to_small_model, todos, message, item, tool, status):
     added = todos.add(item)
     say_to_small_model(message, call(tool, item=item))

@@ -25,9 +25,10 @@ _PARTLY = re.compile(
     r"\b(?:part(?:ly|ial\w*)?|half(?:way)?(?! an? hour)|some|bit|most(?:ly)?)\b|一半|部分|一些|一点|没做完",
     re.IGNORECASE,
 )
-_DID = re.compile(r"^i(?:'ve| have)? (?:just |already )?(?:did|done|finished|completed)\b|完成?.{0,6}了")
+_DID = re.compile(r"\bi(?:'?ve| have)? (?:just |already )?(?:did|done|finished|completed)\b|完成?.{0,6}了")
 _DID_NOT = re.compile(
-    r"n.?t\b|\b(?:not|no|never|skip|remove|delete|off|drop|cancel)|[不没别删]|跳过|取消|去掉|移除"
+    r"n't\b|\b(?:(?:did|do|wo|ca|have|could)nt|cannot|not|no|never|off)\b"
+    r"|\b(?:skip|remove|delete|drop|cancel)|[不没别删]|跳过|取消|去掉|移除"
 )
 _OF_ANY_TASK = re.compile(r"\d+|\bmin(?:ute)?s?\b|\bhours?\b|分钟|小时|今天|\btoday\b", re.IGNORECASE)
 
@@ -61,7 +62,7 @@ class Hearing:
 
     def allows_skip(self) -> bool:
         """Not of something that they say they did."""
-        said = (self.message or "").casefold()
+        said = (self.message or "").casefold().replace("’", "'")
         return not _DID.search(said) or bool(_DID_NOT.search(said))
 
     def allows_reason(self, words: str) -> bool:
