@@ -60,6 +60,16 @@ def test_the_next_turns_prompts_are_read_while_the_person_types(bot, monkeypatch
     assert plan.tokens_input - plan.tokens_cached < 15  # without the earlier turn's result and reply
 
 
+def test_nothing_is_read_for_an_assistant_that_has_closed(bot, monkeypatch):
+    waiting, read = [], []
+    monkeypatch.setattr("keptword.models.local.scheduler.in_thread", waiting.append)
+    bot.prepare()
+    bot.close()
+    monkeypatch.setattr(Scheduler, "_read", lambda *given: read.append(given))
+    waiting[0]()
+    assert read == []
+
+
 def test_a_preamble_is_read_once_for_all_runs_and_again_if_its_file_is_damaged(tmp_path, bot, monkeypatch):
     weights = Weights.named(TINY.partition(":")[2], load_settings().cache_folder)
     preamble = [{"role": role, "content": "Be brief. " * 20} for role in ("system", "user", "assistant")]

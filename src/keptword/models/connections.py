@@ -10,6 +10,7 @@ import httpx2
 
 _CONNECT_SECONDS = 10
 _IDLE_SECONDS = 5
+_MOST_IDLE = 256
 
 
 class Connections:
@@ -35,7 +36,7 @@ class Connections:
         try:
             yield client
         finally:
-            if self._is_closed:
+            if self._is_closed or len(self._idle) >= _MOST_IDLE:
                 await client.aclose()
             else:
                 self._idle.append((time.monotonic(), client))

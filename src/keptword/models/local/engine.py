@@ -37,6 +37,7 @@ class LocalModel:
 
     async def close(self) -> None:
         """The model stays loaded for other assistants."""
+        self.read_ahead([])
 
     async def complete(self, request: Request, reply: Reply, on_text: OnText | None) -> None:
         loop = asyncio.get_running_loop()

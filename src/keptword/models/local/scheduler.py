@@ -49,7 +49,7 @@ class Scheduler:
 
         def read_all() -> None:
             for request in requests:
-                if stop.wait(_IDLE_SECONDS):
+                if stop.wait(_IDLE_SECONDS) or self._exiting.is_set():
                     return
                 with self._busy:
                     self._bring_in_preamble(request, stop.is_set)
