@@ -31,6 +31,7 @@ GROUPS = {
     ],
     "model": [
         "turn.local",
+        "turn.local --world mill --at-once 0",
         "plan.run held_out",
         "scripts.extraction DATA",
         "scripts.interrupts",

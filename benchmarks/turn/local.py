@@ -124,7 +124,8 @@ def main() -> None:
     show("First turn of the first run", [{key: first_ever[0][key] for key in ("receipt", "word", "whole")}])
     show("First turn of a later run", [{key: later[0][key] for key in ("receipt", "word", "whole")}])
     show(f"Warm, after {options.pause:g} s of typing", later[1 : 1 + options.paused])
-    show("Warm, sent at once", later[1 + options.paused :])
+    if options.at_once:
+        show("Warm, sent at once", later[1 + options.paused :])
 
 
 if __name__ == "__main__":
