@@ -27,6 +27,13 @@ def test_an_action_whose_result_the_store_dropped_is_unknown_and_not_failed(data
     assert trials.tally["outages"] == trials.tally["unknown outcomes"] >= 2
 
 
+def test_a_session_tells_an_unknown_outcome_though_a_second_kill_took_the_telling(tmp_path):
+    trials = Trials(Office(tmp_path / "store.db", tmp_path), "script")
+    refunded = max(step for step, name in enumerate(trials.steps) if name == "after an effect")
+    for second in range(len(trials.steps) // 2):
+        assert trials.run([Blow(refunded), Blow(second)], second) == set(), second
+
+
 def test_a_later_turn_never_calls_an_interrupted_action_failed(tmp_path, monkeypatch):
     office = Office(tmp_path / "store.db", tmp_path)
     trials = Trials(office, "turn")

@@ -136,13 +136,13 @@ class Keeper:
                 ]
         if self._refresh and any(one.action is Recall for one in live.program.instructions):
             await asyncio.to_thread(self._refresh, row.user_id)
-        was_waiting = _is_waiting(live)
+        said_again = _said_again(live)
         executor = Executor(self._desk, live, lease, on_round)
         await executor.run()
         with lease.write(release=True) as connection:
             row.update(connection, told=row.entries)
         row.told = row.entries
-        messages = untold + executor.messages or (live.state.question if was_waiting else ())
+        messages = untold + executor.messages or said_again
         session = _snapshot(live, messages, executor.error)
         self._sessions.put(row.run_id, live)  # only now: a call that broke off may have left it half changed
         return replace(session, results=tuple(executor.results), failures=tuple(executor.failures))
@@ -176,6 +176,13 @@ def _find(connection: Connection, user: str, session_id: str) -> SessionRow:
 
 def _is_waiting(live: Live) -> bool:
     return live.state.status == "waiting" and live.row.held_answer is None
+
+
+def _said_again(live: Live) -> list[str]:
+    """What a call with nothing new to say repeats. The last caller may have died before it showed these."""
+    if live.row.held_answer is not None:
+        return []
+    return [*live.state.unconfirmed, *(live.state.question if _is_waiting(live) else ())]
 
 
 def _held_with(live: Live, answer: str) -> str:

@@ -91,6 +91,8 @@ class State:
         self.status: Status = "running"
         self.history: list[Message] = []
         self.deeds: list[Brief] = []
+        self.unconfirmed: list[str] = []
+        """The receipts of unknown outcomes since the person last answered."""
         self.question: Sequence[str] = ()
         """The messages of the round that last asked something."""
         self.choices: Sequence[Choice] = ()
@@ -120,11 +122,14 @@ class State:
         self.frames, self.status = copy.deepcopy(list(entry.frames)), entry.status
         if entry.answer:
             self.history.append(Message("user", entry.answer))
+            self.unconfirmed = []
         self.history += [Message("assistant", text) for text in entry.messages]
         if entry.status != "waiting" or entry.messages:
             self.question, self.choices = entry.messages, entry.choices
         if entry.deed:
             self.deeds = [*self.deeds, entry.deed][-_DEEDS_KEPT:]
+            if entry.deed.outcome_unknown:
+                self.unconfirmed.append(entry.deed.receipt)
         self.interrupt = entry.interrupt or self.interrupt
 
 
