@@ -1,7 +1,7 @@
 """Every figure in the docs, one benchmark after another: python -m benchmarks DATA [GROUP ...]
 
-DATA is the folder of the public data sets. The groups "quick" and "servers" take about 5 and 20 minutes on
-two cores, and "model", which runs the local model, about two hours.
+DATA is the folder of the public data sets. The groups "quick" and "servers" take about 5 and 10 minutes on
+two cores, and "model", which runs the local model, about an hour and a half.
 """
 
 import argparse
