@@ -163,6 +163,20 @@ def test_what_they_say_they_did_is_never_skipped(say_to_small_model, todos, mess
     assert {one.id: one.status for one in todos.items("all")}[added.id] == status
 
 
+@pytest.mark.parametrize(
+    ("message", "status"),
+    [
+        ("I did half of the walk", "partial"),
+        ("walk 做了一半", "partial"),
+        ("I did the other half of the walk", "done"),
+        ("I did half an hour of the walk", "done"),
+    ],
+)
+def test_a_part_is_recorded_though_a_small_model_left_it_out(say_to_small_model, todos, message, status):
+    say_to_small_model(message, call("complete_todo", item="walk"))
+    assert todos.items("all")[0].feedback_status == status
+
+
 def test_what_a_small_model_copies_from_its_examples_is_not_recorded(say_to_small_model, todos):
     say_to_small_model("I did the walk to my apartment", call("complete_todo", item="walk", partial=True))
     say_to_small_model("Skip the bank", call("skip_todo", item="bank", reason="too tired"))

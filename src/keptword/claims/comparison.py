@@ -8,6 +8,7 @@ from keptword.claims.extraction import Detail, Reading
 from keptword.claims.finding import Finding, false_success, what_happened
 from keptword.claims.good_news import judge_success
 from keptword.claims.ledger import Ledger
+from keptword.claims.misquotes import misquote
 from keptword.claims.record import Record
 from keptword.claims.scene import Sighting
 from keptword.claims.statement import Statement
@@ -30,13 +31,15 @@ class Comparison:
 
     def add(self, readings: Iterable[Reading]) -> tuple[Violation, ...]:
         """Judge one sentence. A false one will not be shown, so it owns up to nothing."""
-        told = set(self._told)
+        told, readings = set(self._told), list(readings)
         found: dict[tuple[ViolationKind, str | None], Violation] = {}
         for reading in readings:
             finding = self._judge(reading, told)
             told.update(finding.records)
             if violation := finding.violation:
                 found.setdefault((violation.kind, violation.action), violation)
+        if not found and (violation := misquote(readings, self._ledger)):
+            found[violation.kind, violation.action] = violation
         if not found:
             self._told = told
         self._violations += found.values()

@@ -25,6 +25,10 @@ _PARTLY = re.compile(
     r"\b(?:part(?:ly|ial\w*)?|half(?:way)?(?! an? hour)|some|bit|most(?:ly)?)\b|一半|部分|一些|一点|没做完",
     re.IGNORECASE,
 )
+_PLAINLY_PARTLY = re.compile(
+    r"\b(?:did|done|finished) (?:only |about )?(?:half|part|some) (?:of|the|my)\b|\bpartly\b|[了到]一半",
+    re.IGNORECASE,
+)
 _DID = re.compile(r"\bi(?:'?ve| have)? (?:just |already )?(?:did|done|finished|completed)\b|完成?.{0,6}了")
 _DID_NOT = re.compile(
     r"n't\b|\b(?:(?:did|do|wo|ca|have|could)nt|cannot|not|no|never|off)\b"
@@ -70,8 +74,10 @@ class Hearing:
             return True
         return blocking_reason(words) == blocking_reason(self.message) != "other"
 
-    def allows_partial(self) -> bool:
-        return self.message is None or _PARTLY.search(self.message) is not None
+    def is_partial(self, proposed: bool) -> bool:
+        if self.message is None:
+            return proposed
+        return (_PARTLY if proposed else _PLAINLY_PARTLY).search(self.message) is not None
 
     def _shares_a_word(self, words: str) -> bool:
         said, given = (_units(text) for text in (self.message or "", words))

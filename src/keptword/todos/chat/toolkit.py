@@ -72,7 +72,7 @@ class _TodoChat:
     ) -> dict[str, Any]:
         """Mark a to-do as done."""
         found, hearing = self._find(run, item, unless="done")
-        partial = partial and hearing.allows_partial()
+        partial = hearing.is_partial(partial)
         if minutes is not None and not 0 < minutes <= 24 * 60:
             minutes = None  # a model's way of saying that it was not told
         done = item_actions.complete_todo(self._wiring, run, found.id, partial, minutes)
