@@ -204,6 +204,28 @@ def test_an_action_with_cues_is_offered_only_to_a_message_that_has_one(server, m
     assert ("forecast" in str(server.bodies[-1]["response_format"])) is is_offered
 
 
+@pytest.mark.parametrize(
+    ("grounding", "output", "is_shown"),
+    [
+        ("true", {"title": "milk", "id": "k7"}, False),
+        ("true", {"title": "milk", "id": "k7", "aisle": "dairy"}, True),
+        ("true", {"id": "k7"}, True),
+        ("false", {"title": "milk", "id": "k7"}, True),
+    ],
+)
+def test_a_small_narrator_is_spared_an_output_that_tells_nothing_new(server, grounding, output, is_shown):
+    @action(done="Added {title}.")
+    def add(title: str):
+        """Add to the list."""
+        return output
+
+    Path("keptword.toml").write_text(f'[profiles.mine]\nmodel = "openai:m"\ngrounding = {grounding}')
+    planned = {"intent": "command"} | plan(call("add", title="milk"))
+    server.answers = [completion(planned), completion("I added milk.")]
+    assert Assistant("mine", actions=[add]).ask("Add milk").reply == "I added milk."
+    assert ("k7" in server.bodies[-1]["messages"][-1]["content"]) is is_shown
+
+
 def test_cues_in_one_language_do_not_shut_out_another(server):
     @action(read_only=True, cues="weather")
     def forecast():

@@ -83,6 +83,13 @@ class Brief:
         )
         return Brief(name, args, self.status, told, output, error, details, self.read_only, self.started)
 
+    @property
+    def is_told_by_its_receipt(self) -> bool:
+        """A change whose output adds nothing to its receipt but ids."""
+        fields = self.output if isinstance(self.output, dict) and not self.read_only else {}
+        values = [value for key, value in fields.items() if key.rpartition("_")[2] != "id"]
+        return bool(values) and all(isinstance(value, str) and value in self.receipt for value in values)
+
     def line(self, limit: int) -> str:
         """One line for a prompt. Whatever the action wrote is inside JSON, apart from the instructions."""
         status = f"{self.status} (outcome unknown)" if self.outcome_unknown else self.status

@@ -125,18 +125,24 @@ class Narrator:
         limit = self._models.profile_of(NARRATE).output_characters
         given = NarrateInput(
             instructions=self._repertoire.instructions,
-            updates=[brief.line(limit) for brief in scene.updates],
+            updates=[self._line(brief, limit) for brief in scene.updates],
             message=scene.message,
-            results=[brief.line(limit) for brief in briefs] or _NO_RESULTS,
+            results=[self._line(brief, limit) for brief in briefs] or _NO_RESULTS,
             situation=situation.text,
             language=_language_name(scene.language),
         )
         history = [self._earlier(recap) for recap in scene.history]
         return given, Framing(self._examples_in(scene.language), history, scene.first_number)
 
+    def _line(self, brief: Brief, limit: int) -> str:
+        """A small model takes any output for news, and makes some up if there is none in it."""
+        if brief.is_told_by_its_receipt and self._models.profile_of(NARRATE).grounding:
+            brief = replace(brief, output=None)
+        return brief.line(limit)
+
     def _earlier(self, recap: Recap) -> Exchange:
         if (shown := self._shown.get(recap)) is None:
-            results = [brief.line(_EARLIER_CHARACTERS) for brief in recap.briefs]
+            results = [self._line(brief, _EARLIER_CHARACTERS) for brief in recap.briefs]
             shown = self._shown[recap] = _exchange(recap.message, results, recap.reply)
         return shown
 
