@@ -261,6 +261,13 @@ def test_a_staged_write_cannot_end_the_transaction(store, habit, then_refuses, s
         connection.exec_driver_sql("DROP TABLE mine")
 
 
+@pytest.mark.parametrize("ending", ["commit", "rollback"])
+def test_a_staged_write_that_ends_the_transaction_through_the_driver_has_an_unknown_outcome(store, ending):
+    staging = counter(lambda context: context.stage(lambda lent: getattr(lent.connection, ending)()))
+    bot = Assistant("none", actions=[staging], store=store)
+    assert [bot.ask("/count").results[0].outcome_unknown for _ in range(2)] == [True, True]
+
+
 def test_a_refusal_may_name_its_message_or_be_a_dataclass():
     @dataclasses.dataclass
     class SoldOut(ActionFailed):

@@ -169,6 +169,9 @@ def test_what_they_say_they_did_is_never_skipped(say_to_small_model, todos, mess
         ("I did half of the walk", "partial"),
         ("walk 做了一半", "partial"),
         ("I did the other half of the walk", "done"),
+        ("I did some of the walk yesterday and finished it today", "done"),
+        ("I did the walk, it was partly cloudy", "done"),
+        ("walk 昨天走了一半，今天全走完了", "done"),
         ("I did half an hour of the walk", "done"),
     ],
 )

@@ -210,6 +210,8 @@ def test_an_action_with_cues_is_offered_only_to_a_message_that_has_one(server, m
         ("true", {"title": "milk", "id": "k7"}, False),
         ("true", {"title": "milk", "id": "k7", "aisle": "dairy"}, True),
         ("true", {"id": "k7"}, True),
+        ("true", {"title": "milk", "ticket_id": "k7"}, True),
+        ("true", {"grade": "A", "id": "k7"}, True),
         ("false", {"title": "milk", "id": "k7"}, True),
     ],
 )

@@ -8,7 +8,7 @@ from keptword.claims.extraction import Detail, Reading
 from keptword.claims.finding import Finding, false_success, what_happened
 from keptword.claims.good_news import judge_success
 from keptword.claims.ledger import Ledger
-from keptword.claims.misquotes import misquote
+from keptword.claims.misquotes import Quotations
 from keptword.claims.record import Record
 from keptword.claims.scene import Sighting
 from keptword.claims.statement import Statement
@@ -24,6 +24,7 @@ class Comparison:
 
     def __init__(self, evidence: Evidence) -> None:
         self._ledger = Ledger(evidence)
+        self._quotations = Quotations(self._ledger)
         self._violations: list[Violation] = []
         self._told: set[Record] = set()
         self._references: set[str] = set()
@@ -38,7 +39,7 @@ class Comparison:
             told.update(finding.records)
             if violation := finding.violation:
                 found.setdefault((violation.kind, violation.action), violation)
-        if not found and (violation := misquote(readings, self._ledger)):
+        if not found and (violation := self._quotations.judge(readings)):
             found[violation.kind, violation.action] = violation
         if not found:
             self._told = told

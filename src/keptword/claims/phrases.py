@@ -120,6 +120,8 @@ HANDS_OVER_A_REFERENCE = _any_of(
 )
 
 NO_DEED = _any_of(
+    # What a list holds.
+    r"(?:清单|列表|购物车|日程|日历) [上里中] 有 ",
     # Moving about within a place.
     r"^you (?:\w+ )?(?:walk|step|move|head|go) (?:toward|towards|up to|closer|around|over to)\b",
     r"^(?:the|an?) (?:way|path|route|passage|exit)s?\b.{0,60}\b(?:is|are) (?:\w+ )?(?:open|clear)$",

@@ -12,7 +12,7 @@ from sqlalchemy import URL, Connection, Engine, Insert, Table, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, ResourceClosedError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
-from keptword.errors import InputError, StoreError
+from keptword.errors import InputError, OutcomeUnknown, StoreError
 from keptword.files import home_path
 from keptword.store import postgres, sqlite
 from keptword.store.faults import explain
@@ -129,9 +129,22 @@ def lend(connection: Connection, write: Write) -> None:
     vars(connection).update(stand_ins)
     try:
         write(connection)
+    except DBAPIError:
+        raise
+    except Exception:
+        _require_open(connection)
+        raise
+    else:
+        _require_open(connection)
     finally:
         for name in stand_ins:
             vars(connection).pop(name, None)
+
+
+def _require_open(connection: Connection) -> None:
+    driver: Any = connection.connection.driver_connection
+    if not (driver.in_transaction if connection.dialect.name == "sqlite" else driver.info.transaction_status):
+        raise OutcomeUnknown("a staged write ended the transaction, so it may or may not have been stored")
 
 
 def insert_if_absent(connection: Connection, table: Table) -> Insert:

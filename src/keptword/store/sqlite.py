@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, cast
-from weakref import WeakSet
+from weakref import ref
 
 from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine
 from sqlalchemy.exc import DBAPIError
@@ -41,8 +41,7 @@ class Transactions:
         self._engine = engine
         self._connection: Connection | None = None
         self._lock = threading.RLock()  # threads queue here instead of polling the file's lock
-        with _forking:
-            _in_use.add(self)
+        _in_use.add(ref(self, _in_use.discard))
 
     @contextmanager
     def begin(self, *, writes: bool) -> Iterator[Connection]:
@@ -80,7 +79,7 @@ class Transactions:
         self._lock.release()
 
 
-_in_use: WeakSet[Transactions] = WeakSet()
+_in_use: set[ref[Transactions]] = set()  # unlike a WeakSet, it can be copied while a thread adds to it
 _paused: list[Transactions] = []
 _forking = threading.Lock()
 
@@ -88,7 +87,7 @@ _forking = threading.Lock()
 def _before_fork() -> None:
     """A child that inherits an open file believes that it holds the parent's locks, and loses its commits."""
     _forking.acquire()
-    for transactions in list(_in_use):
+    for transactions in filter(None, (held() for held in _in_use.copy())):
         _paused.append(transactions)
         transactions.pause()
 

@@ -1,6 +1,7 @@
 """A result in brief: its receipt, and the shortened view of it that models and later turns get."""
 
 import logging
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -85,10 +86,13 @@ class Brief:
 
     @property
     def is_told_by_its_receipt(self) -> bool:
-        """A change whose output adds nothing to its receipt but ids."""
+        """A change whose output adds nothing to its receipt but its record's id."""
         fields = self.output if isinstance(self.output, dict) and not self.read_only else {}
-        values = [value for key, value in fields.items() if key.rpartition("_")[2] != "id"]
-        return bool(values) and all(isinstance(value, str) and value in self.receipt for value in values)
+        values = [value for key, value in fields.items() if key not in ("id", "llm_call_id")]
+        return bool(values) and all(
+            isinstance(value, str) and re.search(rf"(?a)(?<!\w){re.escape(value)}(?!\w)", self.receipt)
+            for value in values
+        )
 
     def line(self, limit: int) -> str:
         """One line for a prompt. Whatever the action wrote is inside JSON, apart from the instructions."""

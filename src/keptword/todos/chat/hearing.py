@@ -26,12 +26,14 @@ _PARTLY = re.compile(
     re.IGNORECASE,
 )
 _PLAINLY_PARTLY = re.compile(
-    r"\b(?:did|done|finished) (?:only |about )?(?:half|part|some) (?:of|the|my)\b|\bpartly\b|[了到]一半",
+    r"\b(?:did|done|finished) (?:only |about )?(?:half|part|some) (?:of|the|my)\b"
+    r"|\bpartly (?:did|done)\b|[了到]一半(?!的)",
     re.IGNORECASE,
 )
+_SAYS_MORE = re.compile(r"\b(?:and|but|then|rest)\b|[全完]|但|剩", re.IGNORECASE)
 _DID = re.compile(r"\bi(?:'?ve| have)? (?:just |already )?(?:did|done|finished|completed)\b|完成?.{0,6}了")
 _DID_NOT = re.compile(
-    r"n't\b|\b(?:(?:did|do|wo|ca|have|could)nt|cannot|not|no|never|off)\b"
+    r"n't\b|\b(?:(?:did|do|wo|ca|have|could)nt|cannot|not|no|never|off|instead|leave out)\b"
     r"|\b(?:skip|remove|delete|drop|cancel)|[不没别删]|跳过|取消|去掉|移除"
 )
 _OF_ANY_TASK = re.compile(r"\d+|\bmin(?:ute)?s?\b|\bhours?\b|分钟|小时|今天|\btoday\b", re.IGNORECASE)
@@ -77,7 +79,9 @@ class Hearing:
     def is_partial(self, proposed: bool) -> bool:
         if self.message is None:
             return proposed
-        return (_PARTLY if proposed else _PLAINLY_PARTLY).search(self.message) is not None
+        if proposed:
+            return _PARTLY.search(self.message) is not None
+        return bool(_PLAINLY_PARTLY.search(self.message)) and not _SAYS_MORE.search(self.message)
 
     def _shares_a_word(self, words: str) -> bool:
         said, given = (_units(text) for text in (self.message or "", words))
