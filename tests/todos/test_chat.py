@@ -180,6 +180,11 @@ def test_a_part_is_recorded_though_a_small_model_left_it_out(say_to_small_model,
     assert todos.items("all")[0].feedback_status == status
 
 
+def test_minutes_that_a_small_model_fills_with_zero_were_not_given(say_to_small_model, todos):
+    turn = say_to_small_model("I'm done with the walk", call("complete_todo", item="walk", minutes=0))
+    assert (statuses(turn), turn.results[0].args) == (["success"], {"item": "walk"})
+
+
 def test_what_a_small_model_copies_from_its_examples_is_not_recorded(say_to_small_model, todos):
     say_to_small_model("I did the walk to my apartment", call("complete_todo", item="walk", partial=True))
     say_to_small_model("Skip the bank", call("skip_todo", item="bank", reason="too tired"))

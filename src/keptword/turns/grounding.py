@@ -101,6 +101,8 @@ class Grounds:
             return None
         if action is None or action.read_only or call.refusal or not isinstance(call.given.args, dict):
             return call
+        if not mentions(self.message, 0, ()):
+            call = replace(call, given=replace(call.given, args=_without_blanks(call.given.args, action)))
         targets = list(_targets(call.given.args, action, self.message))
         about = [i for i, c in enumerate(clauses) if any(mentions(c.text, t, self.names) for t in targets)]
         if not self._is_asked_for(action, [clauses[index] for index in about], clauses):
@@ -195,6 +197,14 @@ def _echoes(value: str, message: str) -> bool:
 def _texts(recap: Recap) -> Iterator[str]:
     yield recap.message
     yield from (brief.line(_WHOLE_LINE) for brief in recap.briefs if brief.status == "success")
+
+
+def _without_blanks(args: dict[str, Any], action: Action[..., Any]) -> dict[str, Any]:
+    """A small model writes 0 for an optional number that it was not told."""
+    schema = action.signature.schema
+    blank = {name for name, field in schema["properties"].items() if field.get("default") is None}
+    blank -= set(schema.get("required", ()))
+    return {name: value for name, value in args.items() if name not in blank or value != 0 or value is False}
 
 
 def _targets(args: dict[str, Any], action: Action[..., Any], message: str) -> Iterator[Target]:
