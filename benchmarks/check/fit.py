@@ -24,10 +24,10 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks.check.rows import Row, load_rows
 from keptword.claims.clauses import Clause, split_clauses
 from keptword.claims.extraction import asks_to_confirm
-from keptword.claims.sentences import split_sentences
 from keptword.claims.stance import STANCES, WEIGHTS_FOLDER, Weights, features
 from keptword.claims.verdict import Outcome
 from keptword.claims.words import read_words
+from keptword.lang.sentences import split_sentences
 
 LABELS = {
     "done": Outcome.DONE,

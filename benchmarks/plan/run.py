@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks.plan.apps import home, shop
 from benchmarks.recording import offer_recording, record_replies
 from keptword import Assistant, Turn
-from keptword.claims.languages import detect_language
+from keptword.lang import detect_language
 from keptword.world import load_world
 
 APPS = {"mill": lambda: load_world("mill"), "shop": shop, "home": home}

@@ -25,10 +25,10 @@ from pydantic import (
 )
 
 from keptword.actions.definition import DEFAULT_TIMEOUT
-from keptword.claims.languages import DEFAULT_LANGUAGE, language_code
 from keptword.clock import Clock, system_clock
 from keptword.errors import InputError, did_you_mean
 from keptword.files import MEGABYTE, home_path, is_file, read_text
+from keptword.lang import DEFAULT_LANGUAGE, language_code
 from keptword.memory.days import YEARS
 from keptword.memory.settings import TodoSettings
 from keptword.models.costs import Budget

@@ -223,7 +223,7 @@ def test_the_choices_in_help_are_the_library_s():
 @pytest.mark.parametrize("package", ["memory", "todos"])
 def test_every_phrase_is_in_both_languages_with_the_same_blanks(package):
     def blanks(language):
-        file = Path(keptword.__file__).parent / package / "languages" / f"{language}.toml"
+        file = Path(keptword.__file__).parent / "lang" / language / f"{package}.toml"
         phrases = tomllib.loads(file.read_text(encoding="utf-8"))
         return {
             key: {field for _, field, _, _ in Formatter().parse(text) if field}

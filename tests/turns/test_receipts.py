@@ -93,8 +93,8 @@ def test_the_language_follows_the_person_and_survives_a_short_answer():
     assert [reply.isascii() for reply in replies] == [False, False, False, True, True]
 
 
-@pytest.mark.parametrize("folder", ["claims", "world"])
-def test_every_language_has_every_phrase_with_the_same_blanks(folder):
+@pytest.mark.parametrize("part", ["turns", "world"])
+def test_every_language_has_every_phrase_with_the_same_blanks(part):
     def blanks(file):
         phrases = tomllib.loads(file.read_text(encoding="utf-8"))
         return {
@@ -103,7 +103,7 @@ def test_every_language_has_every_phrase_with_the_same_blanks(folder):
             if key != "word"
         }
 
-    english, *others = sorted(Path(keptword.__file__).parent.glob(f"{folder}/languages/*.toml"))
+    english, *others = sorted(Path(keptword.__file__).parent.glob(f"lang/*/{part}.toml"))
     assert [blanks(file) for file in others] == [blanks(english)] * max(1, len(others))
 
 

@@ -6,10 +6,10 @@ from keptword.claims.comparison import Comparison
 from keptword.claims.evidence import Evidence
 from keptword.claims.extraction import ClaimReader, asks_to_confirm
 from keptword.claims.facts import Fact
-from keptword.claims.sentences import split_sentences
 from keptword.claims.stance import Stance, fitted_stance
 from keptword.claims.verdict import Verdict, Violation
 from keptword.errors import InputError
+from keptword.lang.sentences import split_sentences
 
 
 class ReplyChecker:

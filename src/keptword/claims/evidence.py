@@ -62,6 +62,8 @@ class Evidence:
     user: str = ""
     earlier: tuple[Call, ...] = ()
     facts: tuple[Fact, ...] = ()
+    said: tuple[str, ...] = ()
+    """The conversation's earlier system, user and assistant messages, oldest first."""
 
     @classmethod
     def of(
@@ -72,6 +74,7 @@ class Evidence:
         user: str = "",
         earlier: Iterable[object] = (),
         facts: Iterable[Fact] = (),
+        said: Iterable[str] = (),
     ) -> "Evidence":
         """Read the arguments of `check`. An action that was called need not be declared."""
         calls = tuple(_read_call(result, f"results[{i}]") for i, result in _numbered(results, "results"))
@@ -80,7 +83,7 @@ class Evidence:
         for i, action in _numbered(actions, "actions"):
             tool = _read_tool(action, f"actions[{i}]")
             tools[tool.name] = tool
-        return cls(calls, tuple(tools.values()), user, before, tuple(facts))
+        return cls(calls, tuple(tools.values()), user, before, tuple(facts), tuple(said))
 
 
 def _numbered(items: Iterable[object], place: str) -> Iterable[tuple[int, object]]:

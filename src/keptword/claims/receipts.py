@@ -9,7 +9,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from keptword.claims.languages import Phrasebook
+from keptword.lang import Phrasebook
 
 _LONGEST_ARGUMENT = 200
 _LONGEST_OUTPUT = 1200

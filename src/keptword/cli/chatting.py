@@ -6,7 +6,6 @@ from contextlib import ExitStack
 
 from keptword import streams
 from keptword.actions.results import ActionInput
-from keptword.claims.languages import phrasebook
 from keptword.claims.receipts import describe_call
 from keptword.cli.apps import Product
 from keptword.cli.lines import is_interactive, read_lines
@@ -21,6 +20,7 @@ from keptword.cli.output import (
     waiting,
 )
 from keptword.errors import InputError
+from keptword.lang import phrasebook
 from keptword.threads import wait_for
 from keptword.turns.briefs import PENDING
 from keptword.turns.commands import is_command, usage

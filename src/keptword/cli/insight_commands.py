@@ -107,9 +107,9 @@ def import_file(
 
 
 def _note(session: Session, phrase: str, **values: object) -> None:
-    from keptword.memory.phrases import phrases
+    from keptword.lang import phrasebook
 
-    show_note(phrases(session.lines.person.language)(phrase, **values))
+    show_note(phrasebook(session.lines.person.language, "memory")(phrase, **values))
 
 
 def _pasted(session: Session) -> str:

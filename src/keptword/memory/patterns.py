@@ -5,8 +5,8 @@ from typing import Literal
 
 from sqlalchemy import Connection, select
 
+from keptword.lang import phrasebook
 from keptword.memory.insights import Insight, move_insights, save_insights
-from keptword.memory.phrases import phrases
 from keptword.memory.vocabulary import LONG_EFFORTS, Moment, Record
 from keptword.store.todo_tables import avoidance_patterns as patterns
 
@@ -44,7 +44,7 @@ class AvoidanceInsight(Record):
 
     def subject(self, language: str) -> str:
         """What is left undone, such as "outdoor tasks"."""
-        say = phrases(language)
+        say = phrasebook(language, "memory")
         match self.dimension:
             case "context":
                 kinds = [say(f"context_{context}") for context in self.affected_contexts]
@@ -63,7 +63,7 @@ class AvoidanceInsight(Record):
     def describe(self, language: str) -> str:
         """What to tell the person, in "en" or "zh". It gives the facts, and guesses at no cause."""
         told = "disengaged" if self.dimension == "everything" else "streak" if self.streak_only else "rate"
-        say, weeks = phrases(language), self.sample_period_weeks
+        say, weeks = phrasebook(language, "memory"), self.sample_period_weeks
         facts = say(
             told,
             subject=self.subject(language),

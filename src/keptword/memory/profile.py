@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, Field, computed_field
 from sqlalchemy import Connection, bindparam, select
 
-from keptword.claims.languages import language_code
+from keptword.lang import language_code
 from keptword.memory.days import Calendar, DayStart, known_zone
 from keptword.memory.patterns import AvoidanceInsight
 from keptword.memory.vocabulary import Areas, ItemContext, Moment, Record, Text, Texts

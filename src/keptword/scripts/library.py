@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any, TypedDict, Unpack
 
-from keptword.claims.languages import language_code
 from keptword.desk import Desk
 from keptword.errors import ActionFailed, InputError, did_you_mean
 from keptword.jsonable import storable, to_jsonable
+from keptword.lang import language_code
 from keptword.memory.vocabulary import check_count
 from keptword.scripts.actions.do import missing_actions
 from keptword.scripts.loading.forms import read_globals

@@ -5,8 +5,8 @@ import re
 import unicodedata
 from typing import Any
 
-from keptword.claims.languages import phrasebook
 from keptword.claims.receipts import readable
+from keptword.lang import phrasebook
 
 _NUMBER = re.compile(r"(?:(?<![\w.])[-+])?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?")
 _LONGEST_NUMBER = 100

@@ -6,16 +6,13 @@ It can name the model's address or a shared budget, and quote a prompt or a raw 
 import functools
 import re
 from dataclasses import replace
-from pathlib import Path
 
-import keptword.todos
 from keptword.actions.results import ActionResult
-from keptword.claims.languages import languages, phrasebook
+from keptword.lang import languages, phrasebook
 from keptword.turns.turn import Turn
 
 MODEL_FAILED = "the model could not be used"
 
-_TODO_PHRASES = Path(keptword.todos.__file__).with_name("languages")
 _FULL_STOPS = {": ": ".", "：": "。"}
 
 
@@ -46,7 +43,7 @@ def discreet_turn(turn: Turn) -> Turn:
 @functools.cache
 def _reasons() -> re.Pattern[str]:
     phrases = [phrasebook(code)(key) for code in languages() for key in ("plan_failed", "plan_stopped")]
-    phrases += [phrasebook(code, _TODO_PHRASES)("model_failed") for code in languages()]
+    phrases += [phrasebook(code, "todos")("model_failed") for code in languages()]
     colon = "|".join(_FULL_STOPS)
     openings = "|".join(re.escape(re.sub(rf"({colon})\{{problem\}}", "", phrase)) for phrase in phrases)
     return re.compile(f"(?P<words>{openings})(?P<colon>{colon}).*", re.DOTALL | re.IGNORECASE)

@@ -6,9 +6,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal
 
-from keptword.claims.languages import languages
 from keptword.desk import DEFAULT_CONVERSATION, Desk
 from keptword.errors import InputError, KeptwordError
+from keptword.lang import languages
 from keptword.scripts.library import Scripts
 from keptword.scripts.loading.sources import bundled_scripts
 from keptword.server.allowance import Allowance

@@ -10,8 +10,8 @@ from fastapi import Depends, HTTPException, Request
 from sqlalchemy import Connection
 
 from keptword.actions.results import ActionResult
-from keptword.claims.languages import language_code
 from keptword.errors import InputError
+from keptword.lang import language_code
 from keptword.models.log import CallRecord
 from keptword.server.callers import Caller, Identify, as_caller
 from keptword.server.discretion import MODEL_FAILED, discreet_result, discreet_text, discreet_turn

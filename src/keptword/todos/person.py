@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
-from pathlib import Path
 
 from sqlalchemy import Connection
 
-from keptword.claims.languages import Phrasebook, phrasebook
 from keptword.errors import ActionFailed
+from keptword.lang import Phrasebook, phrasebook
 from keptword.memory.days import Calendar
 from keptword.memory.profile import Profile, load_profile
 from keptword.memory.settings import TodoSettings
@@ -17,7 +16,7 @@ CONFLICT = "conflict"
 
 
 def phrases(language: str) -> Phrasebook:
-    return phrasebook(language, Path(__file__).with_name("languages"))
+    return phrasebook(language, "todos")
 
 
 @dataclass(frozen=True, slots=True)

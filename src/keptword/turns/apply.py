@@ -7,7 +7,7 @@ from keptword.actions import approvals, ledger
 from keptword.actions.context import Scope
 from keptword.actions.results import ActionInput, ActionResult, Status
 from keptword.actions.runtime import Job, Runtime
-from keptword.claims.languages import phrasebook
+from keptword.lang import phrasebook
 from keptword.turns.briefs import Brief
 from keptword.turns.records import Call
 from keptword.turns.toolkit import Repertoire

@@ -8,8 +8,8 @@ from typing import Any
 
 from keptword.actions.definition import Action, Wording
 from keptword.actions.results import ActionInput, ActionResult, Status
-from keptword.claims.languages import DEFAULT_LANGUAGE, Phrasebook
 from keptword.claims.receipts import Deed, receipt
+from keptword.lang import DEFAULT_LANGUAGE, Phrasebook
 from keptword.models.prompts import quote, shorten
 
 PENDING = "pending"

@@ -6,7 +6,7 @@ from typing import Any
 
 from keptword.actions.definition import Action
 from keptword.actions.results import ActionInput
-from keptword.claims.languages import Phrasebook
+from keptword.lang import Phrasebook
 
 Commands = Mapping[str, Action[..., Any]]
 

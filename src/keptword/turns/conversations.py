@@ -9,9 +9,9 @@ from sqlalchemy import Connection
 
 from keptword.actions import approvals, ledger
 from keptword.actions.results import ActionResult
-from keptword.claims.languages import DEFAULT_LANGUAGE, detect_language, phrasebook
 from keptword.clock import Clock
 from keptword.errors import InputError
+from keptword.lang import DEFAULT_LANGUAGE, detect_language, phrasebook
 from keptword.models.prompts import shorten
 from keptword.store.database import Store
 from keptword.store.leases import Lease, hold

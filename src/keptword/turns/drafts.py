@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from keptword.claims.languages import Phrasebook
 from keptword.claims.verdict import Verdict
+from keptword.lang import Phrasebook
 from keptword.turns.briefs import PENDING, Brief
 from keptword.turns.reply import ReplyWriter
 

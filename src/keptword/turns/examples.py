@@ -8,7 +8,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any, TypeVar
 
-from keptword.claims.languages import DEFAULT_LANGUAGE, detect_language
+from keptword.lang import DEFAULT_LANGUAGE, detect_language
 from keptword.turns.toolkit import Example, Repertoire
 
 _MOST_PLANS = 24  # they must leave room in a context of 4,096 tokens

@@ -8,7 +8,7 @@ from typing import Any
 
 from keptword.actions.definition import Action
 from keptword.actions.names import name_key
-from keptword.claims.languages import DEFAULT_LANGUAGE, Phrasebook, detect_language
+from keptword.lang import DEFAULT_LANGUAGE, Phrasebook, detect_language
 from keptword.models.prompts import quote
 from keptword.turns.briefs import Brief
 from keptword.turns.mentions import has_phrase, mentions, names_of, shares_a_word

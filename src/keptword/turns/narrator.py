@@ -6,10 +6,10 @@ from dataclasses import asdict, replace
 from weakref import WeakKeyDictionary
 
 from keptword.claims.evidence import Evidence
-from keptword.claims.languages import DEFAULT_LANGUAGE, detect_language, phrasebook
-from keptword.claims.sentences import SentenceSplitter, split_sentences
 from keptword.claims.verdict import Verdict
 from keptword.errors import ModelError
+from keptword.lang import DEFAULT_LANGUAGE, detect_language, phrasebook
+from keptword.lang.sentences import SentenceSplitter, split_sentences
 from keptword.models.gateway import Answer, Forecast, Framing, Models
 from keptword.models.meter import Tab
 from keptword.models.prompts import Exchange, quote

@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
-from keptword.claims.languages import phrasebook
 from keptword.jsonable import compact_json, to_jsonable
+from keptword.lang import phrasebook
 from keptword.models.gateway import Forecast, Framing, Models
 from keptword.models.meter import Tab
 from keptword.models.prompts import Exchange, shorten

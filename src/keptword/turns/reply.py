@@ -1,6 +1,6 @@
 """The reply as it is written. What is streamed and what is stored are the same text."""
 
-from keptword.claims.languages import Phrasebook
+from keptword.lang import Phrasebook
 from keptword.turns.turn import OnEvent, Sentence
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from keptword.actions.context import Scope
 from keptword.actions.results import Status
 from keptword.actions.runtime import Runtime
-from keptword.claims.languages import phrasebook
 from keptword.claims.receipts import as_sentence
 from keptword.errors import ModelError
+from keptword.lang import phrasebook
 from keptword.models.costs import Usage
 from keptword.models.meter import Tab
 from keptword.store.leases import Lease

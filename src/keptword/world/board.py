@@ -2,13 +2,10 @@
 
 import copy
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
-from keptword.claims.languages import phrasebook
+from keptword.lang import phrasebook
 from keptword.world.model import Area, Named, World
-
-PHRASES = Path(__file__).with_name("languages")
 
 _MOST_UNDOS = 20
 
@@ -17,7 +14,7 @@ class Board:
     """Only what differs from the file is stored, so a saved game outlives edits to its world."""
 
     def __init__(self, world: World, state: dict[str, Any], language: str) -> None:
-        self.world, self.say = world, phrasebook(language, PHRASES)
+        self.world, self.say = world, phrasebook(language, "world")
         self._state, self._key = state, f"world:{world.name}"
         self._saved: dict[str, Any] = state.get(self._key, {})
 

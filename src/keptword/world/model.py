@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from keptword.claims.languages import DEFAULT_LANGUAGE, detect_language
+from keptword.lang import DEFAULT_LANGUAGE, detect_language
 
 
 @dataclass(frozen=True, kw_only=True)

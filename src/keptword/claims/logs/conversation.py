@@ -10,7 +10,8 @@ from keptword.claims.logs.exchange import Exchange
 from keptword.claims.logs.tool_outcome import outcome_of
 from keptword.errors import InputError
 
-_REMEMBERED_CALLS = 50
+_REMEMBERED_CALLS = 200
+_REMEMBERED_MESSAGES = 200
 
 
 class Conversation:
@@ -19,6 +20,8 @@ class Conversation:
         self._actions = [action for tool in tools if (action := _action(tool))]
         self._exchanges: list[Exchange] = []
         self._earlier: deque[Call] = deque(maxlen=_REMEMBERED_CALLS)
+        self._instructions: deque[str] = deque(maxlen=_REMEMBERED_MESSAGES)
+        self._history: deque[str] = deque(maxlen=_REMEMBERED_MESSAGES)
         self._user, self._line = "", 0
         self._said: list[str] = []
         self._results: list[dict[str, Any]] = []
@@ -28,8 +31,12 @@ class Conversation:
         for event in events_of(message):
             match event:
                 case Said(role="user"):
+                    reply = "\n".join(self._said)
                     self._end_turn()
+                    self._history += filter(None, [self._user, reply])
                     self._user = event.text
+                case Said(role="system"):
+                    self._instructions.append(event.text)
                 case Said() if event.text.strip():
                     self._said.append(event.text)
                     self._line = line
@@ -54,7 +61,13 @@ class Conversation:
     def _end_turn(self) -> None:
         if not self._said and self._results:
             return  # The user wrote again while tools ran. The reply is still to come.
-        evidence = Evidence.of(self._results, actions=self._actions, user=self._user, earlier=self._earlier)
+        evidence = Evidence.of(
+            self._results,
+            actions=self._actions,
+            user=self._user,
+            earlier=self._earlier,
+            said=(*self._instructions, *self._history),
+        )
         if self._said:
             turn = f"{self._name}:{len(self._exchanges) + 1}".removeprefix(":")
             self._exchanges.append(Exchange(turn, self._line, "\n".join(self._said), evidence))

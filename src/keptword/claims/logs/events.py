@@ -60,6 +60,7 @@ def _spoken(message: dict[str, Any]) -> Iterator[Event]:
         )
         return
     if role in ("system", "developer"):
+        yield Said("system", _text(content))
         return
     if role not in _ROLES:
         raise InputError(f'unknown role "{role}". Use one of: system, developer, user, assistant, tool')

@@ -11,9 +11,9 @@ from sqlalchemy import Connection
 
 from keptword.actions.context import Context
 from keptword.actions.results import ActionResult
-from keptword.claims.languages import DEFAULT_LANGUAGE, phrasebook
 from keptword.desk import Desk
 from keptword.errors import ActionFailed
+from keptword.lang import DEFAULT_LANGUAGE, phrasebook
 from keptword.memory.days import Calendar
 from keptword.models.calls import ModelCall
 from keptword.models.prompts import estimate_tokens, quote, shorten
@@ -24,7 +24,6 @@ from keptword.scripts.answers.wanted import Wanted
 from keptword.scripts.calls.declarations import AI_ASK, AI_ASK_REPLY, INTERRUPT, Briefing, Json
 from keptword.scripts.calls.prompting import frame_call, own_prompt
 from keptword.scripts.calls.schemas import NO_INTERRUPT, Properties, interrupt_property, reply_schema
-from keptword.scripts.languages import phrases
 from keptword.scripts.patterns import is_found
 from keptword.scripts.sessions.state import Message, State
 from keptword.scripts.structure import Interrupt, Program, Routine
@@ -51,7 +50,7 @@ def derived_id(run_id: str, *parts: object) -> str:
 class Round(StepContext):
     def __init__(self, context: Context, desk: Desk, program: Program, state: State, run_id: str) -> None:
         super().__init__(context, desk.wiring, program, state)
-        self.desk, self.run_id, self.phrases = desk, run_id, phrases(program.language)
+        self.desk, self.run_id, self.phrases = desk, run_id, phrasebook(program.language, "scripts")
         self.stage = context.stage
         self.deed: Brief | None = None
         self.result: ActionResult | None = None

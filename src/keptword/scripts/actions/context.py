@@ -10,9 +10,9 @@ from typing import Any
 from keptword.actions.context import Context
 from keptword.errors import ActionFailed, did_you_mean
 from keptword.jsonable import storable, to_jsonable
+from keptword.lang import phrasebook
 from keptword.memory.days import Calendar
 from keptword.models.calls import In, ModelCall, Out
-from keptword.scripts.languages import phrases
 from keptword.scripts.person import calendar_of
 from keptword.scripts.sessions.state import Choice, Message, State
 from keptword.scripts.structure import Program
@@ -50,7 +50,7 @@ def system_variable(name: str, state: State, program: Program, now: datetime) ->
         return chat_text(state.history[-_CHAT_MESSAGES:], state, program)
     if name not in ("who", "user", "ai_role"):
         return None
-    scene, say = state.instruction(program).scene, phrases(program.language)
+    scene, say = state.instruction(program).scene, phrasebook(program.language, "scripts")
     if named := state.variables.get(_NAMED_BY.get(name, "")):
         return named
     role = scene.human if name == "user" else scene.ai

@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 from keptword.actions.context import Scope
 from keptword.actions.results import ActionInput, ActionResult, Status
 from keptword.actions.runtime import Job
-from keptword.claims.languages import phrasebook
 from keptword.claims.receipts import describe_call
 from keptword.errors import did_you_mean
+from keptword.lang import phrasebook
 from keptword.scripts.actions.base import register_action
 from keptword.scripts.actions.built_in import BuiltIn, Round
 from keptword.scripts.actions.keys import Assignments, Keys, Name, names_set_by

@@ -2,7 +2,7 @@
 
 import re
 
-from keptword.claims.languages import DEFAULT_LANGUAGE, detect_language
+from keptword.lang import DEFAULT_LANGUAGE, detect_language
 from keptword.scripts.answers.speech import is_question
 from keptword.scripts.values import folded
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from keptword.claims.languages import DEFAULT_LANGUAGE
 from keptword.jsonable import compact_json
+from keptword.lang import DEFAULT_LANGUAGE
 from keptword.models.calls import ModelCall
 from keptword.models.prompts import Exchange, Template, Values
 from keptword.models.provider import Message

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from keptword.claims.languages import DEFAULT_LANGUAGE, detect_language, language_code
 from keptword.errors import InputError
+from keptword.lang import DEFAULT_LANGUAGE, detect_language, language_code
 from keptword.scripts.actions.built_in import BuiltIn
 from keptword.scripts.actions.context import SYSTEM_VARIABLES
 from keptword.scripts.actions.do import missing_actions

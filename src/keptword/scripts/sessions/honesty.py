@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from keptword.claims.check import ReplyChecker
 from keptword.claims.evidence import Evidence
-from keptword.claims.sentences import split_sentences
+from keptword.lang.sentences import split_sentences
 from keptword.scripts.actions.built_in import Round
 from keptword.turns.briefs import Brief
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from keptword.claims.facts import Fact, Thing
-from keptword.claims.languages import Phrasebook
+from keptword.lang import Phrasebook
 from keptword.models.prompts import quote
 from keptword.todos import item_store
 from keptword.todos.agenda import Agenda

@@ -11,8 +11,8 @@ from keptword.actions.context import Context
 from keptword.actions.definition import Action
 from keptword.actions.ledger import recorded_inputs
 from keptword.actions.results import ActionResult
-from keptword.claims.languages import languages
 from keptword.errors import ActionFailed, InputError
+from keptword.lang import languages
 from keptword.memory.vocabulary import excerpt
 from keptword.threads import wait_for
 from keptword.todos import compile_action, item_actions

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from keptword.claims.languages import detect_language
+from keptword.lang import detect_language
 from keptword.memory.insights import Insight, is_stale, list_insights
 from keptword.memory.patterns import live_patterns
 from keptword.memory.vocabulary import area_names

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
-from keptword.claims.languages import phrasebook
+from keptword.lang import phrasebook
 from keptword.memory.vocabulary import excerpt
 from keptword.models.calls import register_call
 from keptword.models.gateway import Framing, Models

@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, get_args
 
-from keptword.claims.languages import DEFAULT_LANGUAGE, detect_language, phrasebook
 from keptword.jsonable import compact_json
+from keptword.lang import DEFAULT_LANGUAGE, detect_language, phrasebook
 from keptword.memory.vocabulary import SHORT_EFFORTS, Effort, ItemContext, excerpt, text_key
 from keptword.models.gateway import Framing
 from keptword.models.prompts import Exchange, estimate_tokens

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from keptword.claims.check import check
 from keptword.claims.facts import YOU, Fact, Thing
-from keptword.claims.sentences import SentenceSplitter, split_sentences
+from keptword.lang.sentences import SentenceSplitter, split_sentences
 from tests.claims.shop import NOT_EMAILED, REFUNDED, SHOP, result
 
 WORDS = "I you the have not refunded and but key hall is in $ 64 4821 7:30 pm 已 退款 了"

@@ -14,12 +14,12 @@ _FOLDER = Path(__file__).parent
 
 
 class Phrasebook:
-    """The phrases in `folder/LANGUAGE.toml`. Those that it lacks are said in English."""
+    """The phrases in `LANGUAGE/PART.toml`. Those that it lacks are said in English."""
 
-    def __init__(self, folder: Path, language: str) -> None:
+    def __init__(self, language: str, part: str) -> None:
         self.language = language
         self._phrases: dict[str, str] = {}
-        for file in (folder / f"{DEFAULT_LANGUAGE}.toml", folder / f"{language}.toml"):
+        for file in (_FOLDER / code / f"{part}.toml" for code in (DEFAULT_LANGUAGE, language)):
             if file.is_file():
                 self._phrases |= tomllib.loads(file.read_text(encoding="utf-8"))
 
@@ -34,13 +34,13 @@ class Phrasebook:
 
 
 @functools.cache
-def phrasebook(language: str, folder: Path = _FOLDER) -> Phrasebook:
-    return Phrasebook(folder, language)
+def phrasebook(language: str, part: str = "turns") -> Phrasebook:
+    return Phrasebook(language, part)
 
 
 @functools.cache
 def languages() -> tuple[str, ...]:
-    return tuple(sorted(file.stem for file in _FOLDER.glob("*.toml")))
+    return tuple(sorted(file.parent.name for file in _FOLDER.glob("*/turns.toml")))
 
 
 def language_code(name: str) -> str:
