@@ -138,3 +138,9 @@ def test_a_later_turn_may_recall_an_earlier_one(read):
 def test_a_bad_log_is_refused_with_the_place_and_the_cause(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+def test_a_reply_is_held_against_all_that_was_said_before_it(read):
+    later = [{"role": "user", "content": "Thanks."}, {"role": "assistant", "content": "Bye."}]
+    first, last = read(json.dumps(openai() + later))
+    assert (first.evidence.said, last.evidence.said) == (("Be brief.",), ("Be brief.", ASK, REPLY))
