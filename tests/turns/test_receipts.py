@@ -100,7 +100,6 @@ def test_every_language_has_every_phrase_with_the_same_blanks(part):
         return {
             key: {part[1] for part in string.Formatter().parse(text)} - {None}
             for key, text in phrases.items()
-            if key != "word"
         }
 
     english, *others = sorted(Path(keptword.__file__).parent.glob(f"lang/*/{part}.toml"))

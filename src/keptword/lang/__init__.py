@@ -1,12 +1,24 @@
 """Everything that differs from one human language to another, with one folder for each language."""
 
-from keptword.lang.wording import (
-    DEFAULT_LANGUAGE,
-    Phrasebook,
-    detect_language,
-    language_code,
-    languages,
-    phrasebook,
-)
+from keptword.lang.detection import choose_language, detect_language, identify, may_be_in
+from keptword.lang.folders import DEFAULT_LANGUAGE, language_code, language_name, languages
+from keptword.lang.stemming import stem
+from keptword.lang.wording import Phrasebook, phrasebook
 
-__all__ = ["DEFAULT_LANGUAGE", "Phrasebook", "detect_language", "language_code", "languages", "phrasebook"]
+MEASURED = languages()
+"""The languages that have a folder, and so receipts and measured rates."""
+
+__all__ = [
+    "DEFAULT_LANGUAGE",
+    "MEASURED",
+    "Phrasebook",
+    "choose_language",
+    "detect_language",
+    "identify",
+    "language_code",
+    "language_name",
+    "languages",
+    "may_be_in",
+    "phrasebook",
+    "stem",
+]

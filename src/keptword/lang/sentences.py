@@ -2,6 +2,9 @@
 
 import re
 
+from keptword.lang.folders import read_all
+from keptword.lang.writing import has_han
+
 _STOPS = ".!?…"
 _WIDE_STOPS = "。！？"  # These need no space after them.
 _CLOSERS = "\"'”’」』）)]*_`"
@@ -9,12 +12,13 @@ _QUOTES = {'"': '"', "“": "”", "「": "」"}
 _LONGEST_QUOTE = 200  # Past this, the opening mark is taken to be a stray one.
 _LOOK_BACK = 16
 
-_NEVER_LAST = re.compile(r"\b(?:(?i:mrs?|ms|dr|prof|mt|vs|e\.g|i\.e|approx)|[A-Z])\.$")
-_SOMETIMES_LAST = re.compile(
-    r"\b(?:[ap]\.m|u\.[sk]|etc|inc|ltd|co|st|ave|rd|jr|sr|no|ref|ext|min"
-    r"|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)\.$",
-    re.IGNORECASE,
-)
+
+def _listed(key: str) -> str:
+    return "|".join(re.escape(word) for one in read_all("language") for word in one.get(key, "").split())
+
+
+_NEVER_LAST = re.compile(rf"\b(?:(?i:{_listed('titles')})|[A-Z])\.$")
+_SOMETIMES_LAST = re.compile(rf"\b(?:{_listed('abbreviations')})\.$", re.IGNORECASE)
 _LIST_NUMBER = re.compile(r"[\s#*]*\d{1,3}\.")
 # A character, and after a letter the plain words that follow, in which no sentence can end.
 _PIECE = re.compile(r"(.)((?<=[^\W_])(?: ?[^\W_]++)*+)?", re.DOTALL)
@@ -89,7 +93,7 @@ class SentenceSplitter:
         if self._stop in _WIDE_STOPS:
             return char not in "，、；"
         if not spaced:
-            return self._stop in "!?" and "一" <= char <= "鿿"
+            return self._stop in "!?" and has_han(char)
         if _NEVER_LAST.search(tail) or (self._visible_end <= _LOOK_BACK and _LIST_NUMBER.fullmatch(tail)):
             return False
         if tail[-1] in _CLOSERS or tail.endswith(("..", "…")) or _SOMETIMES_LAST.search(tail):

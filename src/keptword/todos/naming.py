@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from keptword.lang import stem
 from keptword.memory.vocabulary import text_key
 from keptword.todos.records import ActionItem
 
@@ -41,8 +42,6 @@ def items_named(wanted: str, items: Sequence[ActionItem]) -> list[ActionItem]:
 
 
 def telling_parts(text: str) -> list[str]:
-    from keptword.claims.words import stem  # it reads the check's vocabulary, which few commands need
-
     words = _WORD.findall(_EMPTY_HAN.sub(" ", unicodedata.normalize("NFKC", text).casefold()))
     return [word if _is_han(word) else stem(word) for word in words if word not in _EMPTY]
 

@@ -1,6 +1,6 @@
 """Gives a conversation one turn at a time, each exactly once, and sees to those that were interrupted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from operator import attrgetter
@@ -11,7 +11,8 @@ from keptword.actions import approvals, ledger
 from keptword.actions.results import ActionResult
 from keptword.clock import Clock
 from keptword.errors import InputError
-from keptword.lang import DEFAULT_LANGUAGE, detect_language, phrasebook
+from keptword.lang import choose_language, phrasebook
+from keptword.lang.writing import LATIN, script_of
 from keptword.models.prompts import shorten
 from keptword.store.database import Store
 from keptword.store.leases import Lease, hold
@@ -25,6 +26,7 @@ from keptword.turns.stages import Cast, Stages
 from keptword.turns.turn import CallFinished, OnEvent, Sentence, Turn, TurnFinished
 
 _RECAP_CHARACTERS = 2000
+_TELLING_TURNS = 3
 
 
 @dataclass(slots=True)
@@ -72,8 +74,8 @@ class Conversations:
         *,
         wait: bool,
     ) -> Turn:
-        def begin(connection: Connection, turn_id: str, previous: str | None) -> Progress:
-            return Progress(self._language(message, previous))
+        def begin(connection: Connection, turn_id: str, recaps: Sequence[Recap]) -> Progress:
+            return Progress(self._language(message, recaps))
 
         return await self._take(conversation, message, request_id, begin, emit, wait=wait)
 
@@ -85,9 +87,9 @@ class Conversations:
         if approved and approval.call.name not in self._cast.repertoire.actions:
             raise InputError(f'this assistant has no action "{approval.call.name}", so it cannot approve it')
 
-        def begin(connection: Connection, turn_id: str, previous: str | None) -> Progress:
+        def begin(connection: Connection, turn_id: str, recaps: Sequence[Recap]) -> Progress:
             approvals.settle(connection, user, action_id, approved=approved, turn_id=turn_id)
-            return Progress(self._language("", previous), [Step([Call(approval.call)])], approved)
+            return Progress(self._language("", recaps), [Step([Call(approval.call)])], approved)
 
         return await self._take(Conversation(user, approval.conversation), "", None, begin, emit, wait=wait)
 
@@ -95,7 +97,7 @@ class Conversations:
         """What the next turn will most likely start from, but for its message."""
         with self._store.read() as connection:
             opening = _Opening(self._recent.of(conversation, connection))
-        language = self._language("", opening.recaps[-1].language if opening.recaps else None)
+        language = self._language("", opening.recaps)
         return Scene("…", language, opening.recaps, opening.first_number, ())
 
     async def _take(
@@ -103,7 +105,7 @@ class Conversations:
         conversation: Conversation,
         message: str,
         request_id: str | None,
-        begin: Callable[[Connection, str, str | None], Progress],
+        begin: Callable[[Connection, str, Sequence[Recap]], Progress],
         emit: OnEvent | None,
         *,
         wait: bool,
@@ -121,8 +123,7 @@ class Conversations:
                 opening.entry, opening.is_repeat = repeat, True
                 return
             turn_id, number = new_id("turn"), opening.recent[-1].number + 1 if opening.recent else 0
-            previous = opening.recaps[-1].language if opening.recaps else None
-            opening.entry = Entry(number, turn_id, message, begin(connection, turn_id, previous))
+            opening.entry = Entry(number, turn_id, message, begin(connection, turn_id, opening.recaps))
             conversation.begin(connection, opening.entry, request_id, self._clock())
 
         name = f"conversation:{conversation.id}"
@@ -160,15 +161,16 @@ class Conversations:
             conversation.finish(connection, entry.number, turn, _recap(scene, stages.briefs, turn, told))
         return turn
 
-    def _language(self, message: str, previous: str | None) -> str:
-        """Latin letters say little: commands, names and "ok" are written in them in any language."""
-        written = detect_language(message)
-        if written not in (None, DEFAULT_LANGUAGE):
-            return str(written)
-        in_english = not is_command(message, self._cast.repertoire.commands) and detect_language(
-            message, at_least=2 if previous else 1
+    def _language(self, message: str, recaps: Sequence[Recap]) -> str:
+        """A command's Latin letters say nothing: it is written in them in any language."""
+        if script_of(message) == LATIN and is_command(message, self._cast.repertoire.commands):
+            message = ""
+        return choose_language(
+            message,
+            chosen=self._chosen_language,
+            usual=recaps[-1].language if recaps else self._system_language,
+            earlier=" ".join(recap.message for recap in recaps[-_TELLING_TURNS:]) if recaps else None,
         )
-        return self._chosen_language or in_english or previous or self._system_language
 
 
 def _recap(

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from keptword.lang import DEFAULT_LANGUAGE, detect_language
+from keptword.lang.writing import LATIN, script_of
 from keptword.turns.toolkit import Example, Repertoire
 
 _MOST_PLANS = 24  # they must leave room in a context of 4,096 tokens
@@ -54,10 +55,14 @@ def narrate_examples(repertoire: Repertoire, language: str) -> list[Example]:
 
 
 def _for_language(examples: Iterable[E], language: str, most: int | None) -> list[E]:
-    """English first, so that every language shares that part of the prefix cache."""
-    tagged = [(detect_language(example.message) or DEFAULT_LANGUAGE, example) for example in examples]
+    """Those in Latin letters first, so that every language shares that part of the prefix cache."""
+    tagged = [(_shown_with(example.message), example) for example in examples]
     wanted = dict.fromkeys((DEFAULT_LANGUAGE, language))
     return [example for code in wanted for example in [e for tag, e in tagged if tag == code][:most]]
+
+
+def _shown_with(message: str) -> str:
+    return (script_of(message) != LATIN and detect_language(message)) or DEFAULT_LANGUAGE
 
 
 @functools.cache

@@ -8,7 +8,8 @@ from typing import Any
 
 from keptword.actions.definition import Action
 from keptword.actions.names import name_key
-from keptword.lang import DEFAULT_LANGUAGE, Phrasebook, detect_language
+from keptword.lang import Phrasebook
+from keptword.lang.writing import LATIN, script_of
 from keptword.models.prompts import quote
 from keptword.turns.briefs import Brief
 from keptword.turns.mentions import has_phrase, mentions, names_of, shares_a_word
@@ -129,8 +130,8 @@ class Grounds:
 
     def _is_cued(self, action: Action[..., Any]) -> bool:
         """A "yes" or a "milk too" takes its cue from the turn before."""
-        if detect_language(self.message) not in (None, *map(detect_language, action.cues)):
-            return True  # its author gave none in this language
+        if script_of(self.message) not in (None, *map(script_of, action.cues)):
+            return True  # its author gave none in this script
         texts = [self.message]
         for last in self.history[-1:]:
             if last.reply.rstrip().endswith(("?", "？")) or refers_back(self.message):
@@ -139,10 +140,10 @@ class Grounds:
 
     def _is_called_for(self, action: Action[..., Any]) -> bool:
         """With no argument to go by, the message must have a word of the action's name or examples."""
-        language = detect_language(self.message) or DEFAULT_LANGUAGE
+        script = script_of(self.message) or LATIN
         cues = [*names_of(action.name, self.names), *action.examples]
-        in_language = [cue for cue in cues if detect_language(" ".join(name_key(cue))) == language]
-        return not in_language or any(shares_a_word(self.message, cue) for cue in cues)
+        in_script = [cue for cue in cues if script_of(" ".join(name_key(cue))) == script]
+        return not in_script or any(shares_a_word(self.message, cue) for cue in cues)
 
     def _source(self, target: Target) -> _Source:
         def named_in(*texts: str) -> bool:

@@ -2,7 +2,8 @@
 
 import re
 
-from keptword.lang import DEFAULT_LANGUAGE, detect_language
+from keptword.lang import DEFAULT_LANGUAGE, may_be_in
+from keptword.lang.writing import script_of
 from keptword.scripts.answers.speech import is_question
 from keptword.scripts.values import folded
 
@@ -41,4 +42,4 @@ def without_asides(text: str) -> str:
 
 def is_in_language(text: str, language: str) -> bool:
     """A script that is taken for English may be in any language that has no phrases here."""
-    return language == DEFAULT_LANGUAGE or detect_language(text) in (language, None)
+    return language == DEFAULT_LANGUAGE or script_of(text) is None or may_be_in(text, language)

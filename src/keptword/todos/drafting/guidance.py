@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from keptword.jsonable import compact_json
-from keptword.lang import DEFAULT_LANGUAGE, detect_language, phrasebook
+from keptword.lang import DEFAULT_LANGUAGE, language_name, may_be_in
 from keptword.memory.vocabulary import SHORT_EFFORTS, Effort, ItemContext, excerpt, text_key
 from keptword.models.gateway import Framing
 from keptword.models.prompts import Exchange, estimate_tokens
@@ -34,7 +34,10 @@ def insight_lines(texts: Sequence[str]) -> list[dict[str, object]]:
 
 
 def framing(given: ActionCompileInput) -> Framing:
-    return Framing(examples=[_exchange(one, given.language) for one in _examples(given)], schema=_form(given))
+    language = given.language if given.language in _bundled() else DEFAULT_LANGUAGE
+    return Framing(
+        examples=[_exchange(one, language) for one in _examples(given, language)], schema=_form(given)
+    )
 
 
 def sound_part(output: ActionCompileOutput, given: ActionCompileInput) -> ActionCompileOutput:
@@ -42,11 +45,11 @@ def sound_part(output: ActionCompileOutput, given: ActionCompileInput) -> Action
     items = tuple(
         item
         for item in output.items
-        if detect_language(item.title) == given.language
+        if may_be_in(item.title, given.language)
         and text_key(item.title) != text_key(given.insights[item.insight_index].text)
     )
     if not items:
-        raise ValueError(f"each title must be a step to take, in {phrasebook(given.language)('name')}")
+        raise ValueError(f"each title must be a step to take, in {language_name(given.language)}")
     return output.model_copy(update={"items": items})
 
 
@@ -99,9 +102,9 @@ def _within(text: str, tokens: int, characters: int) -> str:
     return short
 
 
-def _examples(given: ActionCompileInput) -> list[dict[str, Any]]:
+def _examples(given: ActionCompileInput, language: str) -> list[dict[str, Any]]:
     """Those with no cues, and last, so that the rest can be cached, the one whose cues fit best."""
-    examples = _bundled().get(given.language) or _bundled()[DEFAULT_LANGUAGE]
+    examples = _bundled()[language]
     said = " ".join(insight.text for insight in taken_up(given))
 
     def fit(example: dict[str, Any]) -> int:
@@ -120,7 +123,7 @@ def _exchange(example: dict[str, Any], language: str) -> Exchange:
     ]
     reply = {"projects": [{"title": example["project"], "time_scope": "today"}], "items": items}
     return Exchange(
-        {"insights": insight_lines(texts), "language": phrasebook(language)("name")}, compact_json(reply)
+        {"insights": insight_lines(texts), "language": language_name(language)}, compact_json(reply)
     )
 
 
