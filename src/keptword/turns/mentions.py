@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from keptword.actions.names import match_names, name_key
+from keptword.lang.numbers import numbers_in
 
 _HAN = re.compile(r"[\u3400-\u9fff]")
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
@@ -16,25 +17,13 @@ _NEUTRAL = frozenset(
 _COMMON = frozenset(
     {"you", "can", "could", "please", "and", "for", "want", "with", "now", "帮我", "一下", "我想", "我要"}
 )
-_UNITS = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen"
-)
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_NUMERALS = {
-    **{word: value for value, word in enumerate(_UNITS.split())},
-    **{word: 20 + 10 * index for index, word in enumerate(_TENS.split())},
-    **{char: value for value, char in enumerate("零一二三四五六七八九")},
-    "两": 2,
-}
-_SCALES = {"hundred": 100, "thousand": 1000, "十": 10, "百": 100, "千": 1000}
 
 
 def mentions(text: str, value: str | float, names: Sequence[Sequence[str]]) -> bool:
     """`names` holds, for each known thing, all the names that it goes by."""
     text = unicodedata.normalize("NFKC", text).casefold()
     if not isinstance(value, str):
-        return abs(value) in set(_numbers(text))
+        return abs(value) in numbers_in(text)
     words = _WORD.findall(text)
     return any(_names_it(words, name) for name in names_of(value, names))
 
@@ -95,18 +84,3 @@ def _same(word: str, wanted: str) -> bool:
     shorter, longer = sorted((word, wanted), key=len)
     slips = (longer[:i] + longer[i + 1 :] for i in range(len(longer)))
     return word in swaps or (len(shorter) > 3 and shorter in slips)
-
-
-def _numbers(text: str) -> Iterator[float]:
-    for digits in re.findall(r"\d+(?:,\d{3})*(?:\.\d+)?", text):
-        yield float(digits.replace(",", ""))
-    total = part = 0
-    counting = False
-    for word in [*_WORD.findall(text), ""]:
-        if word in _NUMERALS:
-            part, counting = part + _NUMERALS[word], True
-        elif word in _SCALES:
-            total, part, counting = total + (part or 1) * _SCALES[word], 0, True
-        elif counting and not (word == "and" and total and not part):
-            yield total + part
-            total, part, counting = 0, 0, False

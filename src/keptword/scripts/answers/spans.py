@@ -1,36 +1,20 @@
 """Finds the dates, times and numbers in a person's words, which a small model tends to rewrite or miss."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from keptword.claims.numerals import value_of
+from keptword.lang.numbers import numerals_in
 from keptword.scripts.answers.wanted import Wanted
 from keptword.scripts.values import as_number, folded
 
 Form = Literal["date", "time", "number"]
 
-_COUNTS = (
-    "zero",
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-)
-_COUNT = "|".join(_COUNTS)
-# Not 第三天, 三四天 or 三个半, none of which counts three; nor 一个 where it is only "a".
-_HAN_COUNT = (
-    r"(?<![期周第几零一二两三四五六七八九十百千万])(?!一个(?![人月小]))"
-    r"(?:[一二两三四五六七八九]?[十百千万][零一二三四五六七八九十百千]*"
-    r"|[一二两三四五六七八九])(?=[天岁次个人位年周元块晚]|分钟|小时)(?!.半)"
-)
+_COUNT = "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
+# Not 第三天 or 三个半, neither of which counts three; nor 一个 or "una" where it is only "a".
+_NO_COUNT = re.compile(r"(?<=[-期周第几]).|一个(?![人月小])|una?\b(?! (?:mil|y ))", re.IGNORECASE)
+_HAN_MEASURE = re.compile(r"(?=[天岁次个人位年周元块晚]|分钟|小时)(?!.半)")
 _MONTH = r"(?:jan|febr)uary|march|april|may|june|july|august|(?:septem|octo|novem|decem)ber"
 _WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _NTH = r"\d\d?(?:st|nd|rd|th)"
@@ -47,7 +31,7 @@ _PATTERNS: dict[Form, str] = {
         rf"(?:half past|quarter (?:past|to)) {_HOUR}{_OF_DAY}?|{_HOUR} o['\"’]? ?clock{_OF_DAY}?"
         rf"|{_HOUR}{_OF_DAY}|{_PART} {_HOUR}|\d\d?:\d\d|noon|midnight"
     ),
-    "number": rf"\d+(?:[.,]\d+)*|(?<!-)(?:{_COUNT})(?!-| hundred| thousand)|{_HAN_COUNT}",
+    "number": r"\d+(?:[.,]\d+)*",
 }
 _SPAN = re.compile(
     "|".join(rf"(?<![a-z\d])(?P<{form}>{pattern})(?![a-z\d])" for form, pattern in _PATTERNS.items()),
@@ -73,10 +57,9 @@ class Span(NamedTuple):
 
     @property
     def number(self) -> int | float | None:
-        word = folded(self.text)
-        if word in _COUNTS:
-            return _COUNTS.index(word)
-        return value_of(word) if word.isalpha() and self.form == "number" else as_number(word)
+        if self.form == "number" and (numerals := numerals_in(self.text)):
+            return int(value) if (value := float(numerals[0].value)).is_integer() else value
+        return as_number(self.text)
 
 
 def form_of(wanted: Wanted) -> Form | None:
@@ -86,11 +69,21 @@ def form_of(wanted: Wanted) -> Form | None:
 
 
 def spans_in(text: str) -> list[Span]:
+    found = [(*match.span(), str(match.lastgroup)) for match in _SPAN.finditer(text)]
+    found += [(start, end, "number") for start, end in _counts_in_words(text)]
     spans, position = [], 0
-    for match in _SPAN.finditer(text):
-        following = text[match.end() : match.end() + 40].split()
-        spans.append(
-            Span(str(match.lastgroup), match[0], text[position : match.start()], "".join(following[:1]))
-        )
-        position = match.end()
+    for start, end, form in sorted(found, key=lambda one: (one[0], -one[1])):
+        if start >= position:  # The "two" of "half past two" is part of the time.
+            following = text[end : end + 40].split()
+            spans.append(Span(form, text[start:end], text[position:start], "".join(following[:1])))
+            position = end
     return spans
+
+
+def _counts_in_words(text: str) -> Iterator[tuple[int, int]]:
+    """Words that give several numbers, as 三四天 does, count nothing."""
+    for (start, end), values in Counter((one.start, one.end) for one in numerals_in(text)).items():
+        is_han = text[start] >= "\u3000"
+        is_whole = _HAN_MEASURE.match(text, end) if is_han else not text.startswith("-", end)
+        if values == 1 and is_whole and not _NO_COUNT.match(text, start):
+            yield start, end
