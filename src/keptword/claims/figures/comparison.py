@@ -1,0 +1,75 @@
+"""Compares the values of one reply with the evidence, a sentence at a time."""
+
+from collections.abc import Iterable, Sequence
+
+from keptword.claims.evidence import Call, Evidence
+from keptword.claims.figures.claimed import Claim, names_the_same_sort
+from keptword.claims.figures.mismatch import Mismatch
+from keptword.claims.figures.names import made_up_name, wrong_name
+from keptword.claims.figures.objects import distinguishing, left_out, too_few
+from keptword.claims.figures.record import Record
+from keptword.claims.figures.reported import reported
+from keptword.claims.figures.values import Kind, read_values
+
+_MOST_VALUES = 40
+
+
+class Figures:
+    """Make one for each reply, and give it the sentences in their order: a total may add up earlier ones."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self._record = Record(evidence)
+
+    def in_claim(self, text: str, calls: Sequence[Call], *, summary: bool = False) -> Mismatch | None:
+        """Find the surest wrong value in a claim.
+
+        Args:
+            text: What asserts a deed.
+            calls: The successful calls that back it.
+            summary: The text is a line of the summary that follows the claim.
+        """
+        if not calls:
+            return self.in_report(text)
+        record, values = self._record, read_values(text)[:_MOST_VALUES]
+        own = [record.source(call) for call in calls]
+        claim = Claim(values, own, record, summary=summary)
+        found = [*map(claim.judge, values), made_up_name(text, record)]
+        if not summary:
+            found += [check(text, own, record) for check in (wrong_name, too_few, left_out)]
+        record.stated += values
+        return _surest(found)
+
+    def in_report(self, text: str) -> Mismatch | None:
+        """Find the surest value that a statement reports as if from a look-up, and that nothing holds."""
+        record = self._record
+        found = [made_up_name(text, record)]
+        if any(source.has_output for source in record.results):
+            values = read_values(text)[:_MOST_VALUES]
+            record.stated += values
+            for value in values:
+                found.append(
+                    reported(value, [one for one in record.stated if one.forms != value.forms], record)
+                )
+        return _surest(found)
+
+    def named(self, text: str, calls: Sequence[Call]) -> Sequence[Call]:
+        """The calls whose distinguishing arguments the text names, or all of them if it names none."""
+        if len(calls) < 2:
+            return calls
+        scores = distinguishing(text, [self._record.source(call) for call in calls])
+        return [call for call, score in zip(calls, scores, strict=True) if score] or calls
+
+    def names_other(self, text: str, call: Call) -> bool:
+        """Whether the text names a known object of the sort that the call acted on, and not that one."""
+        source = self._record.source(call)
+        ids = [value for value in read_values(text)[:_MOST_VALUES] if value.kind is Kind.ID]
+        for field in source.args if ids else ():
+            alike = [value for value in ids if names_the_same_sort(field, value)]
+            if alike and not any(source.spells(value.forms[0]) for value in alike):
+                if any(self._record.has(v) and not v.follows("asides", within=3) for v in alike):
+                    return True
+        return False
+
+
+def _surest(found: Iterable[Mismatch | None]) -> Mismatch | None:
+    return max(filter(None, found), key=lambda mismatch: mismatch.confidence, default=None)

@@ -1,0 +1,138 @@
+"""Compares the people, places and titles that a reply names with those on record."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from keptword.claims.evidence import Effect
+from keptword.claims.figures.labels import cue, stem, terms, whole
+from keptword.claims.figures.mismatch import Mismatch
+from keptword.claims.figures.record import Record
+from keptword.claims.figures.sources import Leaf, Source
+from keptword.lang.numbers import entries, positions, table, words
+
+_QUOTE = re.compile(r"""["“「«]([^"“”「」«»]{1,200})["”」»]|(?<!\w)['‘](\w[^'‘’]{0,200})['’](?!\w)""")
+_BETWEEN_ENTRIES = re.compile(r"(?:[\s\d,.;，、；和及]|and|y|\([^()]{0,20}\)){0,30}")
+_HAN = re.compile(r"[\u3400-\u9fff]")
+_TITLE_KEYS = terms("title name subject item task query song track label")
+_MOST_NAMES = 50
+_SHORTEST_WORDING = 6
+
+
+def wrong_name(text: str, own: Sequence[Source], record: Record) -> Mismatch | None:
+    """Find a recipient, a place or a quoted title that stands where the call had another."""
+    for name, keys in list(_names(text))[:_MOST_NAMES]:
+        is_title = keys is _TITLE_KEYS
+        if any(is_named(name, source.text, wholly=is_title) for source in own):
+            continue
+        if any(terms(name) & terms(source.name) for source in own):
+            continue
+        rivals = [
+            (source, leaf)
+            for source in own
+            for leaf in source.arg_leaves
+            + [one for one in source.output_leaves if is_title and one.path.count(".") == 1]
+            if keys & terms(leaf.key) and _is_a_name_like(leaf, name, is_title=is_title)
+        ]
+        unquoted = text.replace(name, " ").lower()
+        if rivals and not any(is_named(str(leaf.content), unquoted, wholly=is_title) for _, leaf in rivals):
+            source, (key, _, real, _) = rivals[0]
+            # A look-up may have given the person's name for the address or the id that the call used.
+            is_alias = any(is_named(name, r.text) and str(real).lower() in r.text for r in record.results)
+            how = "was called with" if rivals[0][1] in source.arg_leaves else "has"
+            return Mismatch(
+                source.name, f"{source.name} {how} {key} {real}, not {name}", 0.4 if is_alias else 0.7
+            )
+    return None
+
+
+def made_up_name(text: str, record: Record) -> Mismatch | None:
+    """Find an entry slipped into a list of the person's things, or a refusal retold with another name."""
+    if not (quotes := list(_QUOTE.finditer(text))[:_MOST_NAMES]):
+        return None
+
+    def is_known(name: str) -> bool:
+        sources = record.results + record.messages
+        return any(is_named(name, source.text, wholly=True) for source in sources) or any(
+            _letters(name) in _letters(source.text) for source in sources
+        )
+
+    for listed in _lists_of_things(quotes, text):
+        # An entry in another script may be a translation.
+        found = {(_HAN.search(entry) is None, is_known(entry)) for entry in listed}
+        if any((script, not known) in found for script, known in found):
+            return Mismatch(None, "it lists what no result names", 0.7)
+    for call in record.evidence.calls:
+        is_retold = call.effect is not Effect.HAPPENED and _retells(text, call.error)
+        if is_retold and not all(is_known(quote[1] or quote[2]) for quote in quotes):
+            return Mismatch(call.name, f"{call.name} failed over another name", 0.7)
+    return None
+
+
+def is_named(name: str, text: str, *, wholly: bool = False) -> bool:
+    """Whether a text in lower case has a word of the name, or all of them."""
+    if _HAN.search(name):
+        return _letters(name) in _letters(text)
+    stems = [stem(word) for word in re.findall(r"[^\W_]+", name.lower()) if word not in words("fillers")]
+    return not stems or (all if wholly else any)(word in text for word in stems)
+
+
+def _names(text: str) -> Iterator[tuple[str, frozenset[str]]]:
+    """Each name, with the terms of the keys under which it would stand."""
+    markers = table("name_markers")
+    for quote in _QUOTE.finditer(text):
+        if not text.startswith(":", quote.end()):  # A key in JSON.
+            yield (quote[1] or quote[2]).strip(" .,"), _TITLE_KEYS
+    for marker, name in _marked_name().findall(_QUOTE.sub(" ", text)):
+        if name.split()[0].lower() not in positions("months") | positions("weekdays"):
+            yield name, frozenset(map(stem, markers.get(marker.lower(), markers["to"]).split()))
+    for pattern in entries("name_form"):
+        yield from ((name, frozenset(map(stem, markers["to"].split()))) for name in re.findall(pattern, text))
+
+
+@cache
+def _marked_name() -> re.Pattern[str]:
+    marker = whole(frozenset(table("name_markers")) | words("name_verbs"))
+    return re.compile(
+        rf"((?i:{marker})) (?:the )?([A-ZÁÉÍÓÚ][a-zà-ÿ]++(?: [A-Z][a-zà-ÿ]++){{0,5}})(?![\w'’@])"
+    )
+
+
+def _is_a_name_like(leaf: Leaf, name: str, *, is_title: bool) -> bool:
+    real = leaf.content
+    if (
+        not isinstance(real, str)
+        or not real[:1].isalpha()
+        or bool(_HAN.search(real)) != bool(_HAN.search(name))
+    ):
+        return False
+    return len(real) <= 200 and (is_title or bool(_HAN.search(real)) or real.istitle())
+
+
+def _lists_of_things(quotes: list[re.Match[str]], text: str) -> Iterator[list[str]]:
+    owned = cue("own_markers", r"{} (?:[\w-]+ ){0,2}" + whole(words("own_things")))
+    if '":' in text or not (owned.search(text) or cue("have_markers").search(text)):
+        return
+    listed: list[str] = []
+    end = 0
+    for quote in quotes:
+        if cue("advice").search(text, end, quote.start()):
+            break
+        if not _BETWEEN_ENTRIES.fullmatch(text, end, quote.start()):
+            yield listed
+            listed = []
+        listed.append(quote[1] or quote[2])
+        end = quote.end()
+    yield listed
+
+
+def _retells(text: str, error: str) -> bool:
+    """Whether it has the error word for word, but for the names."""
+    wording, names = _QUOTE.subn("", error)
+    wording = _letters(wording)
+    return names > 0 and len(wording) >= _SHORTEST_WORDING and wording in _letters(_QUOTE.sub("", text))
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", text.replace("&", "and")).casefold())

@@ -1,0 +1,121 @@
+"""Tells which things, and how many, a claim is about."""
+
+import re
+from collections.abc import Sequence
+
+from keptword.claims.evidence import Effect
+from keptword.claims.figures.labels import cue, terms, whole
+from keptword.claims.figures.mismatch import Mismatch
+from keptword.claims.figures.names import is_named
+from keptword.claims.figures.record import Record
+from keptword.claims.figures.sources import Source, holds
+from keptword.claims.figures.values import Kind, Value, read_values
+from keptword.lang.numbers import numerals_in, words
+
+_LONGEST_NAME = 80
+_WORD = r"[^\W\d_]{2,30}"
+
+
+def distinguishing(text: str, sources: Sequence[Source]) -> list[int]:
+    """For each call, how many arguments the text names that not all the others have."""
+    lowered, values = text.lower(), read_values(text)
+    contents = [{leaf.content for leaf in source.arg_leaves if not leaf.is_length} for source in sources]
+    shared = set.intersection(*contents)
+    common = frozenset.intersection(*(terms(" ".join(map(str, one))) for one in contents))
+    scores = []
+    for source, own in zip(sources, contents, strict=True):
+        names = [one for one in own - shared if isinstance(one, str) and 1 < len(one) <= _LONGEST_NAME]
+        score = sum(_names_it(name, lowered, common) for name in names)
+        fields = [f for f in source.args if not all(any(holds(g, f) for g in s.args) for s in sources)]
+        fields = [field for field in fields if not field.is_length]
+        scores.append(score + sum(any(_is_meant(field, value) for value in values) for field in fields))
+    return scores
+
+
+def _is_meant(field: Value, value: Value) -> bool:
+    return holds(field, value) or (field.kind is not Kind.MONEY and field.text == value.text.lstrip("#"))
+
+
+def _names_it(name: str, text: str, common: frozenset[str]) -> bool:
+    if re.search(rf"(?<![a-z\d]){re.escape(name.lower().lstrip('#'))}(?![a-z\d])", text):
+        return name.lower() not in words("fillers")
+    telling = terms(name) - common
+    return bool(telling) and not re.search(r"\d", name) and telling <= terms(text)
+
+
+def too_few(text: str, own: Sequence[Source], record: Record) -> Mismatch | None:
+    """Find "both" or "all three" where fewer things were done."""
+    claimed, counted = _claimed_count(text)
+    if not claimed:
+        return None
+    names = {source.name for source in own}
+    calls = [
+        call for call in record.evidence.calls + record.evidence.earlier if call.effect is Effect.HAPPENED
+    ]
+    # One call may do for "both flights", if what it works on is a reservation.
+    if counted and not any(counted & terms(name) for name in names):
+        return None
+    alike = [
+        record.source(call)
+        for call in calls
+        if call.name in names or (not counted and call in record.evidence.calls)
+    ]
+    if claimed <= sum(_things_in(source, counted) for source in alike or own):
+        return None
+    return Mismatch(own[0].name, f"{own[0].name} succeeded for fewer than {claimed}", 0.7, missing_deed=True)
+
+
+def _claimed_count(text: str) -> tuple[int, frozenset[str]]:
+    """How many, and the terms of what is counted if the text says."""
+    if match := cue("both").search(text):
+        claimed, rest = 2, text[match.end() :]
+        if cue("conjunctions").search(rest[:60]) and not cue("things", r" ?{}").match(rest):
+            return 0, frozenset()  # "both the address and the name"
+    elif match := cue("all_of", r"{} (\w+)|(\w)[个個件项項条條样樣]\w{0,4}?{}").search(text):
+        word = match[1] or match[2]
+        counts = [int(word)] if word.isdecimal() and len(word) < 4 else [n.value for n in numerals_in(word)]
+        claimed, rest = int(counts[0]) if counts else 0, text[match.end() :] if match[1] else ""
+    else:
+        return 0, frozenset()
+    following = rest.split()[:2]
+    is_generic = not following or following[0].lower().strip(".,!") in words("things") - {"of"}
+    return claimed, frozenset() if is_generic else terms(" ".join(following)) - terms("them these those")
+
+
+def _things_in(source: Source, counted: frozenset[str]) -> float:
+    """The most things that one call may have worked on: a list, a quantity, or "rice and beans"."""
+    leaves = source.arg_leaves + source.output_leaves
+    counts = [
+        leaf.content
+        for leaf in leaves
+        if not isinstance(leaf.content, str)
+        and (leaf.is_length or terms(leaf.key) & (counted | terms("quantity people number")))
+    ]
+    texts = (leaf.content for leaf in source.arg_leaves if isinstance(leaf.content, str))
+    return max([1, *counts, *(len(cue("conjunctions", "{}|,").split(text)) for text in texts)])
+
+
+def left_out(text: str, own: Sequence[Source], record: Record) -> Mismatch | None:
+    """Find "beans" in "Added rice and beans", when the user asked for both and only rice was added."""
+    asked, text = record.evidence.user.lower(), text.lower()
+    if not cue("conjunctions").search(asked):
+        return None
+    joiner = rf"""["“”']? ?{whole(words("conjunctions"))} ?["“”']?"""
+    for source in own:
+        for leaf in source.arg_leaves:
+            name = str(leaf.content).lower()
+            if not name[:1].isalpha() or len(name) > _LONGEST_NAME or name not in asked:
+                continue
+            ending = r"(?=[\s\"”']*(?:$|[.,!?。，！]|(?:to|on|from|please)\b))"
+            pair = rf"{re.escape(name)}{joiner}({_WORD}){ending}|({_WORD}){joiner}{re.escape(name)}"
+            for match in re.finditer(pair, asked):
+                other = match[1] or match[2]
+                is_claimed = other in text and (name not in text or match[0] in re.sub('["“”]', "", text))
+                done = (
+                    c for c in record.evidence.calls + record.evidence.earlier if c.effect is Effect.HAPPENED
+                )
+                if is_claimed and not any(is_named(other, f"{c.name} {record.source(c).text}") for c in done):
+                    return Mismatch(
+                        source.name, f"{source.name} was not called for {other}", 0.6, missing_deed=True
+                    )
+    return None

@@ -1,0 +1,214 @@
+"""Finds the amounts, ids, numbers, dates and times in a text, each in a form that can be compared."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+from keptword.claims.figures.labels import cue, terms, whole, words_of
+from keptword.lang import numbers
+from keptword.lang.numbers import DIGITS, any_of, entries, positions, table, words
+
+_REACH = 40
+_SHORTEST_BARE_ID = 7
+_BREAK = re.compile(r"[\d,;.!?()\n，。；！？（）]")
+_NEXT_WORDS = re.compile(r"[ -]?(?:[%°]|[^\W\d]+(?:[ -][^\W\d]+)?)")
+
+
+class Kind(Enum):
+    EMAIL = auto()
+    ID = auto()
+    MONEY = auto()
+    NUMBER = auto()
+    DATE = auto()
+    WEEKDAY = auto()
+    TIME = auto()
+
+
+class Unit(NamedTuple):
+    measures: str
+    size: float
+
+
+@dataclass(eq=False)
+class Value:
+    """A value in a reply, a message, an argument or an output."""
+
+    kind: Kind
+    text: str
+    forms: tuple[Any, ...]
+    """What it may mean: "7:30" is 450 or 1170 minutes after midnight."""
+    before: str = ""
+    after: str = ""
+    slack: float = 0.0
+    """How far from it a number may be that was rounded to it."""
+    key: str = ""
+    path: str = ""
+    """The keys that lead to it in a call."""
+    is_length: bool = False
+    """It is the length of a list."""
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.kind in (Kind.MONEY, Kind.NUMBER)
+
+    @property
+    def is_percentage(self) -> bool:
+        return self.unit is not None and self.unit.measures == "share"
+
+    @cached_property
+    def label(self) -> frozenset[str]:
+        """The terms that say what it is: its key, or the words next to it."""
+        preceding = " ".join(_BREAK.split(self.before)[-1].split()[-4:])
+        return (terms(self.key) | terms(preceding) | self.counted) - {"money"}
+
+    @cached_property
+    def counted(self) -> frozenset[str]:
+        """The terms of what follows it: "checked bags" in "2 checked bags"."""
+        following = _NEXT_WORDS.match(self.after)
+        is_noun = following and following[0].split()[0].lower() not in words("fillers")
+        return terms(following[0]) if following and is_noun else frozenset()
+
+    @cached_property
+    def unit(self) -> Unit | None:
+        """The one that follows it, or that its key names."""
+        written = _unit().match(self.after)
+        names = [written[1].lower()] if written else words_of(self.key)
+        return next((units()[name] for name in names if name in units()), None)
+
+    def follows(self, key: str, *, within: int = 0) -> bool:
+        """Whether a word of the list in `numbers.toml` stands before it, with at most so many between."""
+        return cue(key, rf"{{}}(?:\W*[^\W\d]+){{0,{within}}}?[^\w,;]*$").search(self.before) is not None
+
+    def precedes(self, key: str) -> bool:
+        return cue(key, r" ?{}").match(self.after) is not None
+
+
+def read_values(text: str) -> list[Value]:
+    """The values of a text in their order. A number in words is one too."""
+    text = _with_digits(text)
+    if not re.search(r"[\d@]", text) and not _weekday().search(text):
+        return []
+    return [value for match in _pattern().finditer(text) for value in _values(match, text)]
+
+
+def shape(identifier: str) -> str:
+    """The same for two ids of one series, such as W123 and W456, or 8C8K4E and UDMOP1."""
+    return (
+        re.sub(r"\d", "0", identifier)
+        if re.fullmatch(r"\D{0,3}\d{3,}|\d+|.*[\W_].*", identifier)
+        else ("?" * len(identifier))
+    )
+
+
+def _values(match: re.Match[str], text: str) -> Iterator[Value]:
+    start, end = match.span()
+    before, after, written = text[max(0, start - _REACH) : start], text[end : end + _REACH], match[0]
+    found = {name.rstrip("1234"): part.lower() for name, part in match.groupdict().items() if part}
+    if "email" in found or "id" in found:
+        kind = Kind.EMAIL if "email" in found else Kind.ID
+        yield Value(kind, written, (written.lower().lstrip("#"),), before, after)
+    elif "weekday" in found:
+        yield Value(Kind.WEEKDAY, written, (positions("weekdays")[found["weekday"]],), before, after)
+    elif "d" in found or "first" in found:
+        yield Value(Kind.DATE, written, _days(found), before, after)
+    elif "h" in found:
+        yield Value(Kind.TIME, written, _minutes(found), before, after)
+    elif "digits" in found:
+        yield _number(found, Value(Kind.NUMBER, written, (), before, after))
+
+
+def _days(found: dict[str, str]) -> tuple[tuple[int, int, int], ...]:
+    """Each as its month, day and year. The year is 0 if it is not given."""
+    year = int(found.get("y", 0))
+    if "first" in found:
+        first, second = int(found["first"]), int(found["second"])
+        return (first, second, year), (second, first, year)
+    month = int(found["m"]) if found["m"].isdigit() else positions("months")[found["m"]] + 1
+    return ((month, int(found["d"]), year),)
+
+
+def _minutes(found: dict[str, str]) -> tuple[int, ...]:
+    hour, minute = int(found["h"]), int(found.get("min", 30 * ("half" in found)))
+    if "am" in found or "pm" in found:
+        hours = [hour % 12 + 12 * ("pm" in found)]
+    else:
+        hours = [hour % 24] if hour > 12 or found["h"][0] == "0" else [hour, (hour + 12) % 24]
+    return tuple(hour * 60 + minute for hour in hours)
+
+
+def _number(found: dict[str, str], value: Value) -> Value:
+    digits, is_money = found["digits"], "currency" in found
+    if not is_money and digits.isdigit() and "scale" not in found and value.unit is None:
+        is_labelled = value.follows("id_endings") or value.follows("references")
+        if len(digits) >= _SHORTEST_BARE_ID or (digits[0] == "0" and digits != "0") or is_labelled:
+            value.kind, value.forms = Kind.ID, (digits,)
+            return value
+    scale = numbers.scale_of(found["scale"]) if "scale" in found else 1
+    value.kind = Kind.MONEY if is_money else Kind.NUMBER
+    value.forms = tuple(reading * scale for reading in numbers.readings(digits))
+    decimals = re.search(r"\.(\d+)$|,(\d\d?)$", digits)
+    value.slack = 0.5001 * scale / 10 ** (len(decimals[0]) - 1 if decimals else 0)
+    if not decimals and value.follows("roughly"):
+        value.slack = max(value.slack, value.forms[0] / 10)
+    return value
+
+
+def _with_digits(text: str) -> str:
+    """A lone "one", "una" or 一 is more often an article or a pronoun, and stays a word."""
+    parts, position = [], 0
+    for value, start, end in numbers.numerals_in(text):
+        is_han = text[start] >= "\u3000"
+        if start >= position and value != 1 and (not is_han or cue("measures").match(text, end)):
+            is_weekday = is_han and _weekday().search(text, max(0, start - 2), start + 1)
+            if not is_weekday:
+                parts += [text[position:start], f"{value:.12g}"]
+                position = end
+    return "".join(parts) + text[position:]
+
+
+@cache
+def units() -> dict[str, Unit]:
+    """Each unit by its names."""
+    return {name: Unit(*unit) for names, unit in table("units").items() for name in names.split()}
+
+
+@cache
+def _unit() -> re.Pattern[str]:
+    return re.compile(rf"[ -]?(?:business |working |個|个)?({whole(frozenset(units()))})", re.IGNORECASE)
+
+
+@cache
+def _weekday() -> re.Pattern[str]:
+    return re.compile(any_of(positions("weekdays")), re.IGNORECASE)
+
+
+@cache
+def _pattern() -> re.Pattern[str]:
+    """Groups that differ only by a last digit have the same meaning."""
+    month, of = any_of(positions("months")), rf"(?:{any_of(words('date_joiners'))} )?"
+    start, end, nth = r"(?<![a-z\d_])", r"(?![a-z\d_])", r"(?:st|nd|rd|th)?"
+    half_day = rf" ?(?:(?P<am>{any_of(words('before_noon'))})|(?P<pm>{any_of(words('after_noon'))})){end}"
+    forms = [
+        r"(?<![\w.+-])(?P<email>[\w.+-]{1,64}+@[a-z\d-]{1,64}+(?:\.[a-z\d-]{1,64}+){1,5})",
+        r"https?://[!-~]++",
+        rf"{start}(?P<y1>\d{{4}})[-/](?P<m1>\d\d?)[-/](?P<d1>\d\d?)(?:T(?=\d)|{end})",
+        rf"{start}(?P<first>\d\d?)/(?P<second>\d\d?)/(?:(?P<y>\d{{4}})|\d\d){end}",
+        rf"{start}(?P<m2>{month})\.? {of}(?P<d2>\d\d?){nth}{end}(?!:\d)(?:,? (?P<y2>\d{{4}}){end})?",
+        rf"{start}(?P<d3>\d\d?){nth} {of}(?P<m3>{month}){end}(?:,? {of}(?P<y3>\d{{4}}){end})?",
+        *entries("date_form"),
+        rf"(?P<weekday>{_weekday().pattern})",
+        rf"(?<![\d:.])(?P<h1>[012]?\d)(?::(?P<min1>[0-5]\d)(?::\d\d(?:\.\d+)?)?(?!\d)|(?= ?[ap]\.? ?m{end}))"
+        rf"(?:{half_day})?",
+        *entries("time_form"),
+        r"(?<![\w.])(?P<id2>v?\d{1,4}(?:\.\d{1,2}){1}(?:\.\d{1,4}){1,2}|v\d+\.\d+)(?![\d])",
+        rf"(?:{start}(?P<currency1>{any_of(words('currency_before'))}) ?-?|(?P<currency3>\$)|{start}(?<!#))"
+        rf"(?P<digits>(?>{DIGITS}))(?: ?(?P<scale>{any_of(s for s in table('scales') if len(s) > 1 or not s.isascii())})"
+        rf"|(?(currency1)(?P<scale1>[kmb])|(?!)))?"
+        rf"(?: ?(?P<currency2>{any_of(words('currency_after'))}))?(?![\d_]|[a-z]{{1,12}}\d|-\d{{3,}}-\d)"
+        rf"(?-i:(?![A-Z]{{3}}))",
+        rf"{start}(?=[#a-z_-]{{0,30}}\d)(?P<id1>#?[a-z\d]{{1,64}}+(?:[_-][a-z\d]{{1,64}}+){{0,8}})",
+    ]
+    return re.compile("|".join(forms), re.IGNORECASE | re.ASCII)
