@@ -58,7 +58,9 @@ def read_scenes(path: Path) -> Iterator[Scene]:
         elif scene and (sentence := _read_sentence(line, scene)):
             scene.sentences.append(sentence)
         else:
-            raise ValueError(f"{path}:{number}: not a heading, an action, or a sentence about the scene's actions")
+            raise ValueError(
+                f"{path}:{number}: not a heading, an action, or a sentence about the scene's actions"
+            )
     if scene:
         yield scene
 
