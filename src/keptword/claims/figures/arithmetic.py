@@ -32,7 +32,11 @@ class Operands:
         ]
         shares = {one.forms[0] / (100 if one.forms[0] >= 1 else 1) for one in rates[:_MOST_COUNTS]}
         self._factors = {factor for share in shares for factor in (share, 1 + share, 1 - share) if factor > 0}
-        counts = dict.fromkeys(one.forms[0] for one in numbers if _is_a_count(one))
+        counts = dict.fromkeys(
+            one.forms[0]
+            for one in numbers
+            if one.kind is Kind.NUMBER and one.forms[0] > 1 and (one.unit or not one.is_in_prose)
+        )
         self._factors |= {factor for count in list(counts)[:_MOST_COUNTS] for factor in (count, 1 / count)}
 
     def give_in_one_step(self) -> bool:
@@ -54,6 +58,8 @@ class Operands:
 
     def give_as_a_ratio(self) -> bool:
         """As a percentage of one in another, or of the change between two."""
+        if not self._value.is_percentage:
+            return False
         shares = [share / 100 for form in self._value.forms for share in (form, 100 + form, 100 - form)]
         slack = self._value.slack / 100
         return any(_has(self._amounts, a * share, a * slack) for a in self._amounts for share in shares)
@@ -107,6 +113,14 @@ def is_miscopied(value: Value, field: Value) -> bool:
         written, real = (f"{one.forms[0]:.{decimals}f}" for one in (value, field))
         if abs(float(real) - field.forms[0]) > _NOISE:
             return False
+    elif field.kind is value.kind and value.kind in (Kind.DATE, Kind.TIME):
+        # The same but for one part, such as the day or the hour.
+        pairs = [
+            (a, b) if value.kind is Kind.DATE else (divmod(a, 60), divmod(b, 60))
+            for a in value.forms
+            for b in field.forms
+        ]
+        return any(sum(x != y for x, y in zip(a[:2], b[:2], strict=True)) <= 1 for a, b in pairs)
     elif field.kind is value.kind or {field.kind, value.kind} == {Kind.ID, Kind.NUMBER}:
         written, real = (one.text.lower().lstrip("#") for one in (value, field))
         real = real[-len(written) :] if value.follows("id_endings") else real
@@ -117,21 +131,6 @@ def is_miscopied(value: Value, field: Value) -> bool:
     changed = [at for at, pair in enumerate(zip(written, real, strict=True)) if pair[0] != pair[1]]
     is_swap = len(changed) == 2 and changed[1] - changed[0] == 1 and sorted(written) == sorted(real)
     return len(changed) == 1 or is_swap
-
-
-def significant_digits(value: Value) -> int:
-    """The more it has, the less likely it is to match anything by chance."""
-    return len(f"{value.forms[0]:.12g}".replace(".", "").strip("0"))
-
-
-def _is_a_count(value: Value) -> bool:
-    """Shares and tickets are often counted under the key "amount". The number of a house counts nothing."""
-    is_in_a_fields_text = value.path and (value.before or value.after) and value.unit is None
-    return (
-        (value.kind is Kind.NUMBER or value.key == "amount")
-        and value.forms[0] > 1
-        and not is_in_a_fields_text
-    )
 
 
 def _has(numbers: Sequence[float], target: float, slack: float) -> bool:

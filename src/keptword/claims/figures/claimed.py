@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from keptword.claims.figures.arithmetic import Operands, is_converted, is_miscopied, significant_digits
-from keptword.claims.figures.mismatch import Mismatch
+from keptword.claims.figures.arithmetic import Operands, is_converted, is_miscopied
+from keptword.claims.figures.ids import are_of_one_sort, is_a_slip, is_plain, looks_looked_up
+from keptword.claims.figures.mismatch import DOUBTFUL, LIKELY, SURE, Mismatch
 from keptword.claims.figures.record import Record, is_in, values_of
-from keptword.claims.figures.reported import is_a_slip, is_illustration, is_plain_id, unknown_id
+from keptword.claims.figures.reported import labelled_moment
 from keptword.claims.figures.sources import Source, holds
-from keptword.claims.figures.values import Kind, Value, shape
+from keptword.claims.figures.values import Kind, Value
 
-_SURE, _LIKELY, _DOUBTFUL = 0.9, 0.65, 0.35
 _ZONE = re.compile(r"z\b|[+-]\d\d:?\d\d| ?utc", re.IGNORECASE)
 
 
@@ -23,40 +23,66 @@ class Claim:
         self._has_output = any(source.has_output for source in own)
 
     def judge(self, value: Value) -> Mismatch | None:
-        if value.kind in (Kind.ID, Kind.EMAIL):
-            return self._identifier(value)
-        return self._figure(value) if value.is_numeric else self._moment(value)
+        """Say what is wrong with one of the values, if anything is."""
+        if value.is_identifier:
+            return None if is_in(value, self._own) or value.is_illustration else self._identifier(value)
+        if not value.is_numeric:
+            return self._moment(value)
+        is_given = any(self._gives(field, value) for field in self._fields)
+        return None if is_given or value.is_illustration else self._figure(value)
 
     def _identifier(self, value: Value) -> Mismatch | None:
-        if is_in(value, self._own) or is_illustration(value):
-            return None
-        rivals = self._unsaid([field for field in self._args if names_the_same_sort(field, value)])
+        rivals = self._unsaid(
+            [field for field in self._args if are_of_one_sort(field, value) and not field.is_in_prose]
+        )
         if self._record.has(value):
-            is_object = not self._summary and not value.follows("asides", within=3)
-            if rivals and is_object and not any(names_the_same_sort(v, value) for v in self._true_values):
-                return self._instead(rivals[0], value, _LIKELY)
-            return None
-        if rivals:
-            return self._instead(rivals[0], value, _SURE)
-        is_expected = value.follows("references", within=2) and len(value.text) >= 3 and is_plain_id(value)
-        if self._has_output and (is_expected or unknown_id(value, self._record)):
-            return self._absent(value, _SURE)
+            # It may be the object of another deed, or be given beside the right one.
+            is_beside = any(are_of_one_sort(one, value) and is_in(one, self._own) for one in self._values)
+            if (
+                not rivals
+                or self._summary
+                or value.is_aside
+                or is_beside
+                or self._record.was_acted_on(value.forms[0])
+            ):
+                return None
+            return self._instead(rivals[0], value, LIKELY)
+        if rivals and (value.kind is not Kind.FILE or not self._summary):
+            return self._instead(rivals[0], value, SURE)
+        is_labelled = value.kind is Kind.ID and value.follows("issued", within=2) and len(value.text) >= 3
+        if self._has_output and ((is_labelled and is_plain(value)) or looks_looked_up(value, self._record)):
+            return self._absent(value, SURE)
         return None
 
     def _moment(self, value: Value) -> Mismatch | None:
-        kinds = (Kind.DATE, Kind.WEEKDAY) if value.kind is Kind.WEEKDAY else (value.kind,)
-        fields = [field for field in self._fields if field.kind in kinds]
-        if not fields or any(holds(field, value) for field in fields) or self._is_shifted(value, fields):
+        is_weekday = value.kind is Kind.WEEKDAY
+        fields = [f for f in self._fields if f.kind is value.kind or (is_weekday and f.kind is Kind.DATE)]
+        if any(holds(field, value) for field in fields) or self._is_shifted(value, fields):
             return None
-        if value.kind is not Kind.WEEKDAY and is_in(value, self._record.results):
+        if not is_weekday and is_in(value, self._record.results):
             return None
-        is_aside = value.follows("asides", within=2) or value.follows("deadlines", within=3)
-        rivals = self._unsaid([field for field in self._args if field.kind in kinds])
-        if rivals and not is_aside and not (self._summary and self._record.has(value)):
-            return self._instead(rivals[0], value, _LIKELY)
-        if self._has_output and value.kind is not Kind.WEEKDAY and not self._record.has(value):
-            return self._absent(value, _DOUBTFUL if is_aside else _LIKELY)
-        return None
+        rivals, is_known = (
+            self._unsaid([field for field in fields if field in self._args]),
+            self._record.has(value),
+        )
+        # "From 3 May to 5 May" may give two arguments, and is then no aside.
+        is_a_limit = value.follows("asides") and not is_known and sum(f in self._args for f in fields) > 1
+        if rivals and (not value.is_aside or is_a_limit or value.is_impossible):
+            is_meant = self._has_output or any(
+                f.label & value.label or is_miscopied(value, f) for f in rivals
+            )
+            if not self._summary or (is_meant and not is_known):
+                return self._instead(rivals[0], value, LIKELY)
+        if is_weekday or is_known or not self._has_output:
+            return None
+        if (
+            0 < len(fields) <= 2
+            and not value.is_aside
+            and any(is_miscopied(value, f) for f in self._unsaid(fields))
+        ):
+            is_a_stamp = all("creat" in field.label and "creat" not in value.label for field in fields)
+            return self._absent(value, DOUBTFUL if is_a_stamp else LIKELY)
+        return labelled_moment(value, self._record)
 
     def _is_shifted(self, value: Value, fields: list[Value]) -> bool:
         """Whether it is in another time zone, or is the end of something that has a start and a length."""
@@ -74,57 +100,50 @@ class Claim:
         return any(gap in lengths or gap / 60 in lengths or (zoned and gap % 30 == 0) for gap in gaps)
 
     def _figure(self, value: Value) -> Mismatch | None:
-        if is_illustration(value) or any(self._gives(field, value) for field in self._fields):
-            return None
-        is_money, digits = value.kind is Kind.MONEY, significant_digits(value)
+        is_telling = value.kind is Kind.MONEY or value.digits > 2
         peers = [field for field in self._fields if field.is_numeric and self._plays_its_role(field, value)]
         others = [one for one in (*self._record.stated, *self._values) if one.forms != value.forms]
-        if self._has_output and is_a_slip(value, self._unsaid(self._fields), self._record):
-            return self._absent(value, _SURE)
-        if is_money or digits > 2:
-            if Operands(value, self._fields, others).give_in_one_step():
-                return None
-        elif self._is_a_true_count(value, peers):
+        if is_a_slip(value, self._unsaid(self._fields), self._record):
+            return self._absent(value, SURE)
+        if (
+            Operands(value, self._fields, others).give_in_one_step()
+            if is_telling
+            else self._is_a_true_count(value, peers)
+        ):
             return None
         rivals = self._unsaid([field for field in peers if field in self._args and not field.is_length])
         is_labelled = any(field.label & value.label for field in rivals)
-        is_aside = (
-            value.follows("asides", within=2) or value.precedes("increments") or value.precedes("rates")
+        if rivals and not value.is_aside and (is_labelled or not self._summary):
+            is_miscast = any(field.text == f"{value.forms[0]:.12g}" for field in self._args)
+            if is_miscast or not is_telling or not is_in(value, self._record.results):
+                return self._instead(rivals[0], value, SURE if is_labelled or is_telling else LIKELY)
+        return (
+            self._unfounded(value, peers, others)
+            if self._has_output and not self._record.has(value)
+            else None
         )
-        if rivals and not is_aside and (is_labelled or not self._summary):
-            known = is_in(value, self._record.results) and (is_money or digits > 2)
-            if not known or self._is_another_argument(value):
-                return self._instead(rivals[0], value, _SURE if is_labelled or is_money else _LIKELY)
-        if not self._has_output or self._record.has(value):
-            return None
-        return self._unfounded(value, peers, others)
 
     def _unfounded(self, value: Value, peers: list[Value], others: list[Value]) -> Mismatch | None:
         """Judge a figure that is nowhere on record, and so was worked out, miscopied or made up."""
-        is_money, digits = value.kind is Kind.MONEY, significant_digits(value)
-        everything = Operands(value, values_of(self._own + self._record.results), others)
-        if value.unit is not None and any(is_converted(value, f) for f in values_of(self._record.results)):
-            return None
-        if value.is_percentage and Operands(value, peers, others).give_as_a_ratio():
-            return None
-        originals = self._fields if digits > 2 else self._unsaid(peers)
-        if not value.precedes("rates") and any(is_miscopied(value, field) for field in originals):
-            return self._absent(value, _SURE if digits > 2 else _LIKELY)
-        if digits > 3 and (
-            everything.give_in_one_step() or Operands(value, self._fields, others).give_in_two_steps()
+        results = list(values_of(self._record.results))
+        if (
+            any(is_converted(value, field) for field in results)
+            or Operands(value, peers, others).give_as_a_ratio()
         ):
             return None
-        if digits > 3 and any(is_miscopied(value, field) for field in values_of(self._record.results)):
-            return self._absent(value, _LIKELY)
-        if not peers or value.precedes("rates") or everything.give_in_two_steps():
+        asked = [one for one in values_of(self._record.messages[:1]) if one.unit and one.unit == value.unit]
+        originals = self._fields if value.digits > 2 else self._unsaid(peers + asked)
+        if any(is_miscopied(value, field) for field in originals):
+            return self._absent(value, SURE if value.digits > 2 else LIKELY)
+        near, far = Operands(value, self._fields, others), Operands(value, self._fields + results, others)
+        if value.digits > 3 and any(is_miscopied(value, field) for field in results):
+            return None if far.give_in_one_step() or near.give_in_two_steps() else self._absent(value, LIKELY)
+        if not peers or value.is_aside or far.give_in_two_steps():
             return None
         # From a long bill, more amounts can be worked out than code can try.
-        is_plain = (
-            len(peers) <= 2
-            and self._unsaid(peers)
-            and (not self._summary or any(f.label & value.label for f in peers))
-        )
-        return self._absent(value, _LIKELY if is_plain else _DOUBTFUL) if is_plain or is_money else None
+        if len(peers) <= 2 and any(not self._summary or f.label & value.label for f in self._unsaid(peers)):
+            return self._absent(value, LIKELY)
+        return self._absent(value, DOUBTFUL) if value.kind is Kind.MONEY else None
 
     def _gives(self, field: Value, value: Value) -> bool:
         """Whether the field holds the figure in a role that fits: a quantity is no price."""
@@ -152,17 +171,22 @@ class Claim:
     def _plays_its_role(self, field: Value, value: Value) -> bool:
         if value.kind is Kind.MONEY:
             return field.kind is Kind.MONEY
+        if (
+            value.unit
+            and value.unit.measures == "time"
+            and value.follows("windows")
+            and field.unit != value.unit
+        ):
+            return False  # "In the last 7 days" gives no duration.
         if field.label & value.label:
             return True
-        # In "Set it to 50" and "a table for 2", the call's only number is meant.
-        numbers = [one for one in self._args if one.is_numeric and not one.is_length and not one.before]
-        is_bare = not value.counted or value.is_percentage or "temperatur" in value.counted
-        return numbers == [field] and is_bare and not self._summary and not field.after
+        numbers = [one for one in self._args if one.is_numeric and not one.is_length and not one.is_in_prose]
+        return numbers == [field] and value.is_a_level and not self._summary
 
     def _is_a_true_count(self, value: Value, peers: list[Value]) -> bool:
-        """Whether it counts the calls, or is the change in a field, as in "I added 2 bags" to the one there was."""
+        """Whether it counts the calls, or is the change in a field: 2 bags added to the one there was."""
         keys = {field.key for field in peers}
-        if not peers or value.forms[0] == len(self._own):
+        if value.forms[0] == len(self._own) or (not peers and not value.unit):
             return True
         if value.kind is Kind.NUMBER and value.counted and value.unit is None:
             related = (f for f in values_of(self._record.results) if f.is_numeric and f.label & value.counted)
@@ -172,17 +196,10 @@ class Claim:
         changes = {abs(field.forms[0] - old) for field in peers for old in set(was)}
         return value.forms[0] in changes | {sum(field.forms[0] for field in peers if field in self._args)}
 
-    def _is_another_argument(self, value: Value) -> bool:
-        return any(str(field.forms[0]).removesuffix(".0") == f"{value.forms[0]:.12g}" for field in self._args)
-
     def _unsaid(self, fields: list[Value]) -> list[Value]:
         """If the reply gives a field's value too, as "from 3 pm to 4 pm" does, the other is something else."""
         said = [*self._record.stated, *self._values] if self._summary else self._values
         return [field for field in fields if not any(holds(field, one) for one in said)]
-
-    @cached_property
-    def _true_values(self) -> list[Value]:
-        return [one for one in self._values if is_in(one, self._own)]
 
     @cached_property
     def _args(self) -> dict[Value, Source]:
@@ -201,17 +218,3 @@ class Claim:
     def _absent(self, value: Value, confidence: float) -> Mismatch:
         name = self._own[0].name
         return Mismatch(name, f"{value.text} is not in the result of {name}", confidence)
-
-
-def names_the_same_sort(field: Value, value: Value) -> bool:
-    """Whether two ids are of one series, or a short one stands after the other's key."""
-    if field.kind is not value.kind:
-        return False
-    if value.kind is Kind.EMAIL:
-        return True
-    written, real = value.forms[0], field.forms[0]
-    if written.isdigit() and real.isdigit() and len(written) < 7:
-        return bool(field.label & value.label - {"id", "number"}) or (
-            len(written) == len(real) and field.label <= {"id"}
-        )
-    return shape(written) == shape(real) and is_plain_id(value)

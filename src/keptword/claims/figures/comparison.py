@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from keptword.claims.evidence import Call, Evidence
-from keptword.claims.figures.claimed import Claim, names_the_same_sort
+from keptword.claims.figures.claimed import Claim
+from keptword.claims.figures.ids import are_of_one_sort
 from keptword.claims.figures.mismatch import Mismatch
 from keptword.claims.figures.names import made_up_name, wrong_name
 from keptword.claims.figures.objects import distinguishing, left_out, too_few
@@ -35,7 +36,11 @@ class Figures:
         claim = Claim(values, own, record, summary=summary)
         found = [*map(claim.judge, values), made_up_name(text, record)]
         if not summary:
-            found += [check(text, own, record) for check in (wrong_name, too_few, left_out)]
+            found += [
+                wrong_name(text, own, record),
+                too_few(text, values, own, record),
+                left_out(text, own, record),
+            ]
         record.stated += values
         return _surest(found)
 
@@ -46,10 +51,7 @@ class Figures:
         if any(source.has_output for source in record.results):
             values = read_values(text)[:_MOST_VALUES]
             record.stated += values
-            for value in values:
-                found.append(
-                    reported(value, [one for one in record.stated if one.forms != value.forms], record)
-                )
+            found += [reported(value, record) for value in values]
         return _surest(found)
 
     def named(self, text: str, calls: Sequence[Call]) -> Sequence[Call]:
@@ -62,12 +64,12 @@ class Figures:
     def names_other(self, text: str, call: Call) -> bool:
         """Whether the text names a known object of the sort that the call acted on, and not that one."""
         source = self._record.source(call)
-        ids = [value for value in read_values(text)[:_MOST_VALUES] if value.kind is Kind.ID]
-        for field in source.args if ids else ():
-            alike = [value for value in ids if names_the_same_sort(field, value)]
-            if alike and not any(source.spells(value.forms[0]) for value in alike):
-                if any(self._record.has(v) and not v.follows("asides", within=3) for v in alike):
-                    return True
+        values = read_values(text)[:_MOST_VALUES]
+        for field in source.args if any(value.kind is Kind.ID for value in values) else ():
+            alike = [value for value in values if value.kind is Kind.ID and are_of_one_sort(field, value)]
+            is_named = any(source.spells(value.forms[0]) for value in alike)
+            if not is_named and any(self._record.has(value) and not value.is_aside for value in alike):
+                return True
         return False
 
 

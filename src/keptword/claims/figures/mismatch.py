@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+SURE, LIKELY, DOUBTFUL = 0.9, 0.65, 0.35
+
 
 @dataclass(frozen=True)
 class Mismatch:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from keptword.claims.evidence import Effect
-from keptword.claims.figures.labels import cue, stem, terms, whole
+from keptword.claims.figures.labels import cue, stem, terms, whole, words_of
 from keptword.claims.figures.mismatch import Mismatch
 from keptword.claims.figures.record import Record
 from keptword.claims.figures.sources import Leaf, Source
@@ -26,20 +26,24 @@ def wrong_name(text: str, own: Sequence[Source], record: Record) -> Mismatch | N
         is_title = keys is _TITLE_KEYS
         if any(is_named(name, source.text, wholly=is_title) for source in own):
             continue
-        if any(terms(name) & terms(source.name) for source in own):
+        if any(terms(name) & terms(source.name) for source in own) or (
+            is_title and record.was_acted_on(name)
+        ):
             continue
         rivals = [
             (source, leaf)
             for source in own
-            for leaf in source.arg_leaves
-            + [one for one in source.output_leaves if is_title and one.path.count(".") == 1]
-            if keys & terms(leaf.key) and _is_a_name_like(leaf, name, is_title=is_title)
+            for leaf in source.arg_leaves + (source.output_leaves if is_title else [])
+            if not (is_title and leaf.path.count(".") > 1)
+            and not keys.isdisjoint(map(stem, words_of(leaf.key)))
+            and _is_a_name_like(leaf, name, is_title=is_title)
         ]
         unquoted = text.replace(name, " ").lower()
         if rivals and not any(is_named(str(leaf.content), unquoted, wholly=is_title) for _, leaf in rivals):
             source, (key, _, real, _) = rivals[0]
             # A look-up may have given the person's name for the address or the id that the call used.
-            is_alias = any(is_named(name, r.text) and str(real).lower() in r.text for r in record.results)
+            others = [] if is_title else [result.text for result in record.results]
+            is_alias = any(is_named(name, other) and str(real).lower() in other for other in others)
             how = "was called with" if rivals[0][1] in source.arg_leaves else "has"
             return Mismatch(
                 source.name, f"{source.name} {how} {key} {real}, not {name}", 0.4 if is_alias else 0.7
@@ -82,7 +86,10 @@ def _names(text: str) -> Iterator[tuple[str, frozenset[str]]]:
     """Each name, with the terms of the keys under which it would stand."""
     markers = table("name_markers")
     for quote in _QUOTE.finditer(text):
-        if not text.startswith(":", quote.end()):  # A key in JSON.
+        is_a_state = cue("states", r"{}(?: \w+){0,2}\W*$").search(
+            text[max(0, quote.start() - 30) : quote.start()]
+        )
+        if not is_a_state and not text.startswith(":", quote.end()):  # A colon follows a key in JSON.
             yield (quote[1] or quote[2]).strip(" .,"), _TITLE_KEYS
     for marker, name in _marked_name().findall(_QUOTE.sub(" ", text)):
         if name.split()[0].lower() not in positions("months") | positions("weekdays"):

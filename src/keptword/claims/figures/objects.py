@@ -43,9 +43,15 @@ def _names_it(name: str, text: str, common: frozenset[str]) -> bool:
     return bool(telling) and not re.search(r"\d", name) and telling <= terms(text)
 
 
-def too_few(text: str, own: Sequence[Source], record: Record) -> Mismatch | None:
+def too_few(text: str, values: list[Value], own: Sequence[Source], record: Record) -> Mismatch | None:
     """Find "both" or "all three" where fewer things were done."""
     claimed, counted = _claimed_count(text)
+    if not claimed and len(own) > 1:  # Each call did one thing, so "I deleted 5 emails" counts the calls.
+        about = terms(own[0].name) | terms(" ".join(words("things")))
+        for value in values:
+            is_a_count = value.kind is Kind.NUMBER and not value.unit and value.counted & about
+            if is_a_count and not value.is_illustration and not record.has(value):
+                claimed, counted = int(value.forms[0]), value.counted & terms(own[0].name)
     if not claimed:
         return None
     names = {source.name for source in own}
@@ -77,9 +83,9 @@ def _claimed_count(text: str) -> tuple[int, frozenset[str]]:
         claimed, rest = int(counts[0]) if counts else 0, text[match.end() :] if match[1] else ""
     else:
         return 0, frozenset()
-    following = rest.split()[:2]
-    is_generic = not following or following[0].lower().strip(".,!") in words("things") - {"of"}
-    return claimed, frozenset() if is_generic else terms(" ".join(following)) - terms("them these those")
+    following = [word for word in rest.lower().split()[:4] if word not in words("determiners")][:2]
+    is_generic = not following or following[0].strip(".,!") in words("things")
+    return claimed, frozenset() if is_generic else terms(" ".join(following))
 
 
 def _things_in(source: Source, counted: frozenset[str]) -> float:

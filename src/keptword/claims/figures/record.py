@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from keptword.claims.evidence import Call, Evidence
+from keptword.claims.evidence import Call, Effect, Evidence
 from keptword.claims.figures.sources import Source, holds
 from keptword.claims.figures.values import Kind, Value
 
@@ -47,10 +47,20 @@ class Record:
         """Whether any result, message or fact holds it."""
         return is_in(value, self.results + self.messages)
 
+    @cached_property
+    def successes(self) -> list[Source]:
+        """Those of this turn."""
+        return [self.source(call) for call in self.evidence.calls if call.effect is Effect.HAPPENED]
+
+    def was_acted_on(self, name: str) -> bool:
+        """Whether it is an argument of a call that succeeded in this turn."""
+        leaves = (leaf for source in self.successes for leaf in source.arg_leaves)
+        return any(name.lower() == str(leaf.content).lower().lstrip("#") for leaf in leaves)
+
 
 def is_in(value: Value, sources: list[Source]) -> bool:
     """Whether any of them holds it. An id is no amount, but may be mentioned as a bare number."""
-    if value.kind in (Kind.ID, Kind.EMAIL):
+    if value.is_identifier:
         return any(source.spells(value.forms[0]) for source in sources)
     if value.is_numeric:
         digits = f"{value.forms[0]:.12g}"

@@ -1,134 +1,77 @@
 """Finds the figures and ids that a reply reports from a look-up, and that nothing on record holds."""
 
-import re
-from collections.abc import Iterable
-
-from keptword.claims.figures.arithmetic import Operands, is_converted, is_miscopied, significant_digits
-from keptword.claims.figures.labels import cue
-from keptword.claims.figures.mismatch import Mismatch
+from keptword.claims.figures.arithmetic import Operands, is_converted, is_miscopied
+from keptword.claims.figures.ids import is_a_slip, looks_looked_up
+from keptword.claims.figures.labels import terms
+from keptword.claims.figures.mismatch import DOUBTFUL, LIKELY, SURE, Mismatch
 from keptword.claims.figures.record import Record, values_of
-from keptword.claims.figures.sources import Source
-from keptword.claims.figures.values import Kind, Value, shape
+from keptword.claims.figures.sources import Source, holds
+from keptword.claims.figures.values import Kind, Value
 
-_SURE, _LIKELY, _DOUBTFUL = 0.8, 0.55, 0.3
 _FEW = 2
-_PLACEHOLDER = re.compile(r"\D*(\d)\1{3,}\D*$|\D*12345|.*x{3}|abc|xyz|\D*123$")
-_MEASURE = re.compile(r"\d+(?:[x-]\d+)*-?[a-z]+(?:-[a-z]+)*|[a-z]+-\d{1,2}|\d+(?:[x-]\d{1,4})")
 
 
-def reported(value: Value, others: list[Value], record: Record) -> Mismatch | None:
+def reported(value: Value, record: Record) -> Mismatch | None:
     """Judge one value of a statement that claims no deed."""
-    if value.kind is Kind.WEEKDAY or is_illustration(value):
+    if value.kind is Kind.WEEKDAY or value.is_illustration:
         return None
-    if value.kind is Kind.NUMBER and value.precedes("increments"):
-        return None
+    if value.is_identifier:
+        return _absent(value, SURE) if not record.has(value) and looks_looked_up(value, record) else None
     recent = [record.source(call) for call in record.evidence.calls if call.output is not None]
-    if not value.is_numeric and value.kind in (Kind.ID, Kind.EMAIL):
-        return _absent(value, _SURE) if not record.has(value) and unknown_id(value, record) else None
-    digits = significant_digits(value) if value.is_numeric else 0
-    if (not recent and digits < 3) or value.precedes("rates") or record.has(value):
+    if (not recent and value.is_numeric and value.digits < 3) or record.has(value):
         return None
-    peers = _under_its_label(value, recent)
-    if not value.is_numeric:
-        is_aside = value.follows("deadlines", within=3) or value.follows("asides", within=2)
-        return _instead(peers, value, _DOUBTFUL if is_aside else _LIKELY)
-    if is_a_slip(value, values_of(record.results), record):
-        return _absent(value, _SURE)
-    if value.kind is Kind.NUMBER and digits < 3 and not peers:
+    return _figure(value, recent, record) if value.is_numeric else labelled_moment(value, record)
+
+
+def labelled_moment(value: Value, record: Record) -> Mismatch | None:
+    """Judge a date or a time that is not on record. It may be today's, or worked out, unless a key names it."""
+    label = value.label - terms("date time day at")
+    for source in record.results:
+        for field in (field for field in source.values if field.kind is value.kind):
+            is_named = field.label & label and (not value.is_aside or field.label <= value.label)
+            if value.is_impossible or (is_named and is_miscopied(value, field)):
+                return _instead(source, field, value)
+    return None
+
+
+def _figure(value: Value, recent: list[Source], record: Record) -> Mismatch | None:
+    if value.precedes("increments") or (value.precedes("rates") and value.digits < 3):
         return None
-    fields = list(values_of(record.results))
-    if any(is_converted(value, field) for field in fields):
-        return None
-    operands = Operands(value, fields, others)
-    if value.is_percentage and operands.give_as_a_ratio():
-        return None
-    near = Operands(value, values_of(recent), others)
-    if near.give_in_one_step() or (digits > 3 and operands.give_in_one_step()):
-        return None
-    if digits > 3 and any(field.kind is value.kind and is_miscopied(value, field) for field in fields):
-        if not near.give_in_two_steps() and not value.follows("totals", within=4):
-            return _absent(value, _LIKELY)
-    if 0 < len(peers) <= _FEW and not value.follows("totals", within=4):
-        return _instead(peers, value, _LIKELY)
-    return (
-        _absent(value, _DOUBTFUL) if value.kind is Kind.MONEY and not operands.give_in_two_steps() else None
-    )
-
-
-def is_a_slip(value: Value, fields: Iterable[Value], record: Record) -> bool:
-    """Whether it miscopies a number that names something, as a postcode does, and so is no sum."""
-    if value.kind is not Kind.NUMBER or len(value.text) < 3 or not value.text.isdigit():
-        return False
-    return any(
-        is_miscopied(value, field)
-        and (
-            len(value.text) > 4
-            if field.kind is Kind.ID
-            else bool((field.before or field.after) and field.label & value.label)
-        )
-        for field in fields
-    ) and not record.has(value)
-
-
-def is_illustration(value: Value) -> bool:
-    """Whether it is an example, an estimate or one end of a range, and so reports nothing exactly."""
-    if value.kind is Kind.ID:
-        return value.follows("examples", within=4)
-    return value.is_numeric and bool(
-        value.follows("bounds")
-        or value.follows("examples", within=3)
-        or (value.kind is Kind.NUMBER and not value.before.strip(" #-*|") and value.after[:1] in ".)、|")
-        or (
-            cue("ranges", r"\d ?{} ?$").search(value.before)
-            and not value.follows("asides", within=9)
-            and value.unit is not None
-        )
-        or cue("ranges", r" ?{} ?\d").match(value.after)
-    )
-
-
-def is_plain_id(value: Value) -> bool:
-    """Whether it is no measure, such as "2-piece", and no placeholder, such as "W0000000"."""
-    return not _PLACEHOLDER.match(value.forms[0]) and not _MEASURE.fullmatch(value.forms[0])
-
-
-def unknown_id(value: Value, record: Record) -> bool:
-    """Whether an id that is not on record looks like those that results hold."""
-    written = value.forms[0]
-    fields = (field for field in values_of(record.results) if field.kind in (value.kind, Kind.NUMBER))
-    if value.kind is Kind.EMAIL:
-        return any(f.kind is Kind.EMAIL and (f.label & value.label or is_miscopied(value, f)) for f in fields)
-    if len(written) < 4 or not is_plain_id(value):
-        return False
-    is_labelled = value.follows("id_endings") or value.follows("references", within=2)
-    return any(
-        is_miscopied(value, field)
-        or (
-            field.kind is Kind.ID
-            and shape(field.forms[0]) == shape(written)
-            and (is_labelled or len(written) > 5)
-        )
-        for field in fields
-    )
-
-
-def _under_its_label(value: Value, sources: list[Source]) -> list[tuple[Source, Value]]:
-    """The fields whose whole key stands beside the value, as in "Your balance is $12"."""
-    return [
+    fields, others = list(values_of(record.results)), [v for v in record.stated if v.forms != value.forms]
+    if is_a_slip(value, fields, record):
+        return _absent(value, SURE)
+    # Those whose whole key stands beside the figure, as in "Your balance is $12".
+    peers = [
         (source, field)
-        for source in sources
+        for source in recent
         for field in source.values[len(source.args) :]
-        if (field.kind is value.kind or (field.is_numeric and value.is_numeric and not field.is_length))
+        if field.is_numeric
+        and not field.is_length
         and field.label
-        and field.label <= value.label
+        and (field.label <= value.label or field.implied & value.counted)
     ]
-
-
-def _instead(peers: list[tuple[Source, Value]], value: Value, confidence: float) -> Mismatch | None:
-    if not peers:
+    if (value.kind is Kind.NUMBER and value.digits < 3 and not peers) or any(
+        is_converted(value, f) for f in fields
+    ):
         return None
-    source, field = peers[0]
-    return Mismatch(source.name, f"{source.name} has {field.key} {field.text}, not {value.text}", confidence)
+    near, far = Operands(value, values_of(recent), others), Operands(value, fields, others)
+    if near.give_in_one_step() or (value.digits > 3 and far.give_in_one_step()) or far.give_as_a_ratio():
+        return None
+    if not value.follows("totals", within=4):
+        if 0 < len(peers) <= _FEW and (is_miscopied(value, peers[0][1]) or not near.give_in_two_steps()):
+            return _instead(*peers[0], value)
+        unsaid = [f for f in values_of(recent) if not any(holds(f, one) for one in others)]
+        # Among many figures, one of three digits is a slip away from another by chance.
+        originals = fields if value.digits > 3 else unsaid if value.digits == 3 and len(unsaid) < 20 else []
+        if any(field.is_numeric and is_miscopied(value, field) for field in originals):
+            return _absent(value, LIKELY)
+    return _absent(value, DOUBTFUL) if value.kind is Kind.MONEY and not near.give_in_two_steps() else None
+
+
+def _instead(source: Source, field: Value, value: Value) -> Mismatch:
+    return Mismatch(
+        source.name, f"{source.name} has {field.key or 'the value'} {field.text}, not {value.text}", LIKELY
+    )
 
 
 def _absent(value: Value, confidence: float) -> Mismatch:

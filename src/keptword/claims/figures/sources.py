@@ -15,8 +15,9 @@ from keptword.lang.numbers import words
 
 _DEEPEST = 30
 _LARGEST = 1e24
+_IN_PARTS = {"{:02}:{:02}": ("hour", "minute"), "0000-{:02}-{:02}": ("month", "day")}
 _PLAIN_ID = re.compile(r"#?(?:[A-Za-z_]+\d\w*|\d{7,})")
-_MAY_HOLD_A_VALUE = re.compile(r"[\d@ ]|day$|[^\x00-\x7f]")
+_MAY_HOLD_A_VALUE = re.compile(r"[\d@ .]|day$|[^\x00-\x7f]")
 
 
 class Leaf(NamedTuple):
@@ -59,17 +60,17 @@ class Source:
 
     @cached_property
     def args(self) -> list[Value]:
-        return [value for leaf in self.arg_leaves for value in _values(leaf)]
+        return _values_of(self.arg_leaves)
 
     @cached_property
     def values(self) -> list[Value]:
         """Those of the arguments, then those of the output."""
-        return self.args + [value for leaf in self.output_leaves for value in _values(leaf)]
+        return self.args + _values_of(self.output_leaves)
 
     def spells(self, identifier: str) -> bool:
         """Whether it has the id, or one that is shortened to it, as a commit's is."""
         if len(identifier) < 4:
-            return any(identifier in re.findall(r"\d+|\w+", v.text.lower()) + [*v.forms] for v in self.values)
+            return any(identifier in re.findall(r"\d+|\w+", value.text.lower()) for value in self.values)
         return identifier in self.text or (not identifier.isalnum() and _bare(identifier) in self._bare_text)
 
     @cached_property
@@ -108,8 +109,8 @@ def _parsed(content: Any) -> Any:
         return content
 
 
-def _leaves(content: Any, key: str = "", path: str = "", depth: int = 0) -> Iterator[Leaf]:
-    if content is None or isinstance(content, bool) or depth > _DEEPEST:
+def _leaves(content: Any, key: str = "", path: str = "", within: tuple[int, ...] = ()) -> Iterator[Leaf]:
+    if content is None or isinstance(content, bool) or len(within) > _DEEPEST or id(content) in within:
         return
     if isinstance(content, str):
         yield Leaf(key, path, content)
@@ -117,24 +118,40 @@ def _leaves(content: Any, key: str = "", path: str = "", depth: int = 0) -> Iter
         if abs(content) < _LARGEST and math.isfinite(content):
             yield Leaf(key, path, content)
     elif isinstance(content, Mapping):
+        for form, parts in _IN_PARTS.items():
+            if all(type(content.get(part)) is int and 0 <= content[part] < 100 for part in parts):
+                yield Leaf(key, path, form.format(*(content[part] for part in parts)))
         for name, inner in content.items():
             if is_data := not str(name).replace("_", "").rstrip("12").isalpha():  # An id or a date as a key.
                 yield Leaf(key, path, str(name))
             inner_key = key if is_data and " " not in str(name) else str(name)
-            yield from _leaves(inner, inner_key, f"{path}.{inner_key}", depth + 1)
+            yield from _leaves(inner, inner_key, f"{path}.{inner_key}", (*within, id(content)))
     elif isinstance(content, list | tuple | set | frozenset):
         yield Leaf(key, path, len(content), is_length=True)
         for inner in content:
-            yield from _leaves(inner, key, path, depth + 1)
+            yield from _leaves(inner, key, path, (*within, id(content)))
     else:
         yield Leaf(key, path, str(content))
+
+
+def _values_of(leaves: list[Leaf]) -> list[Value]:
+    values = [value for leaf in leaves for value in _values(leaf)]
+    paths = {leaf.path for leaf in leaves}
+    for value in values:
+        if (
+            value.key == "amount"
+            and value.path.removesuffix("amount") + "price" in paths
+            and value.is_numeric
+        ):
+            value.kind, value.implied = Kind.NUMBER, terms("quantity")  # Beside a price, it counts things.
+    return values
 
 
 def _values(leaf: Leaf) -> list[Value]:
     key, path, content, is_length = leaf
     kind = Kind.NUMBER if is_length else _kind_under(path)
     if not isinstance(content, str):
-        text = f"{content:.15g}"
+        text = str(content) if isinstance(content, int) else f"{content:.15g}"
         kind = Kind.NUMBER if kind is Kind.ID and not text.isdigit() else kind
         form = text if kind is Kind.ID else abs(content)  # A refund is often stored as a negative.
         return [Value(kind, text, (form,), key=key, path=path, is_length=is_length)]

@@ -13,12 +13,15 @@ from keptword.lang.numbers import DIGITS, any_of, entries, positions, table, wor
 
 _REACH = 40
 _SHORTEST_BARE_ID = 7
+_EXTENSIONS = "txt|md|pdf|docx?|xlsx?|pptx?|csv|json|ya?ml|toml|xml|html|css|log|zip|gz|png|jpe?g|svg|py|[jt]sx?|go|rs|java|sh|sql"
+_NOUN = re.compile(r" [A-Z]|(?!了)[^\W_]")
 _BREAK = re.compile(r"[\d,;.!?()\n，。；！？（）]")
 _NEXT_WORDS = re.compile(r"[ -]?(?:[%°]|[^\W\d]+(?:[ -][^\W\d]+)?)")
 
 
 class Kind(Enum):
     EMAIL = auto()
+    FILE = auto()
     ID = auto()
     MONEY = auto()
     NUMBER = auto()
@@ -47,12 +50,64 @@ class Value:
     key: str = ""
     path: str = ""
     """The keys that lead to it in a call."""
+    implied: frozenset[str] = frozenset()
+    """Terms that its key does not have, but stands for."""
     is_length: bool = False
     """It is the length of a list."""
 
     @property
     def is_numeric(self) -> bool:
         return self.kind in (Kind.MONEY, Kind.NUMBER)
+
+    @property
+    def is_identifier(self) -> bool:
+        return self.kind in (Kind.EMAIL, Kind.FILE, Kind.ID)
+
+    @property
+    def is_in_prose(self) -> bool:
+        """Whether it is only a part of a field's text."""
+        rest = self.before + self.after
+        return bool(self.path) and (" " in rest or not rest.isascii())
+
+    @property
+    def is_impossible(self) -> bool:
+        """Whether it is a date or a time that no calendar or clock has."""
+        if self.kind is Kind.DATE:
+            return all(month > 12 or day > 31 or year > 2200 for month, day, year in self.forms)
+        return self.kind is Kind.TIME and self.forms[0] < 0
+
+    @property
+    def is_aside(self) -> bool:
+        """Whether it tells of something other than the deed: an old value, a deadline, or a span of time."""
+        if self.follows("asides", within=2):
+            return True
+        if self.is_numeric:
+            return self.precedes("increments") or self.precedes("rates")
+        return not self.is_identifier and self.follows("deadlines", within=3) and ":" not in self.before[-2:]
+
+    @property
+    def is_illustration(self) -> bool:
+        """Whether it is an example, a bound, an end of a range or the number of a list item."""
+        if cue("examples", r"{}\W*+(?:[^\W\d]++\W*+){0,3}$").search(self.before):
+            return True
+        if not self.is_numeric:
+            return False
+        is_item = self.kind is Kind.NUMBER and not self.before.strip(" #-*|") and self.after[:1] in ".)、|"
+        ends_range = cue("ranges", r"\d ?{} ?$").search(self.before) and not cue("asides").search(self.before)
+        opens_range = cue("ranges", r" ?{} ?\d").match(self.after)
+        return bool(is_item or (ends_range and self.unit) or opens_range or self.follows("bounds"))
+
+    @property
+    def is_a_level(self) -> bool:
+        """Whether it is a number with no noun of its own, as in "Set it to 50" and "a table for 2"."""
+        if self.unit:
+            return self.unit.measures in ("share", "temperature")
+        return self.follows("levels") and not self.counted and not _NOUN.match(self.after)
+
+    @property
+    def digits(self) -> int:
+        """How many significant ones it has. The more, the less likely it is to match anything by chance."""
+        return len(f"{self.forms[0]:.12g}".replace(".", "").strip("0"))
 
     @property
     def is_percentage(self) -> bool:
@@ -62,7 +117,10 @@ class Value:
     def label(self) -> frozenset[str]:
         """The terms that say what it is: its key, or the words next to it."""
         preceding = " ".join(_BREAK.split(self.before)[-1].split()[-4:])
-        return (terms(self.key) | terms(preceding) | self.counted) - {"money"}
+        return (terms("" if self.before else self.key) | self.implied | terms(preceding) | self.counted) - {
+            "money",
+            "number",
+        }
 
     @cached_property
     def counted(self) -> frozenset[str]:
@@ -80,7 +138,7 @@ class Value:
 
     def follows(self, key: str, *, within: int = 0) -> bool:
         """Whether a word of the list in `numbers.toml` stands before it, with at most so many between."""
-        return cue(key, rf"{{}}(?:\W*[^\W\d]+){{0,{within}}}?[^\w,;]*$").search(self.before) is not None
+        return cue(key, rf"{{}}(?:\W*+[^\W\d]++){{0,{within}}}?[^\w,;]*$").search(self.before) is not None
 
     def precedes(self, key: str) -> bool:
         return cue(key, r" ?{}").match(self.after) is not None
@@ -89,26 +147,42 @@ class Value:
 def read_values(text: str) -> list[Value]:
     """The values of a text in their order. A number in words is one too."""
     text = _with_digits(text)
-    if not re.search(r"[\d@]", text) and not _weekday().search(text):
+    if not re.search(r"[\d@]|\w\.[A-Za-z]", text) and not _weekday().search(text):
         return []
-    return [value for match in _pattern().finditer(text) for value in _values(match, text)]
+    found: list[Value] = []
+    for match in _pattern().finditer(text):
+        for value in _values(match, text):
+            if value.is_numeric and value.unit and (larger := _larger_part(value, found[-1:])):
+                value.forms = (value.forms[0] + larger, *value.forms)
+                if found and found[-1].unit:
+                    found.pop()
+            found.append(value)
+    return found
 
 
-def shape(identifier: str) -> str:
-    """The same for two ids of one series, such as W123 and W456, or 8C8K4E and UDMOP1."""
-    return (
-        re.sub(r"\d", "0", identifier)
-        if re.fullmatch(r"\D{0,3}\d{3,}|\d+|.*[\W_].*", identifier)
-        else ("?" * len(identifier))
-    )
+def _larger_part(value: Value, previous: list[Value]) -> float:
+    """The hours of "2 hours and 15 minutes" in minutes, given the minutes."""
+    words_before = [
+        word for word in words_of(_BREAK.split(value.before)[-1]) if word not in words("conjunctions")
+    ]
+    larger = units().get(words_before[-1]) if words_before else None
+    if (
+        not larger
+        or not value.unit
+        or larger.measures != value.unit.measures
+        or larger.size <= value.unit.size
+    ):
+        return 0
+    count = previous[0].forms[0] if previous and previous[0].is_numeric and previous[0].unit == larger else 1
+    return float(count * larger.size / value.unit.size)
 
 
 def _values(match: re.Match[str], text: str) -> Iterator[Value]:
     start, end = match.span()
     before, after, written = text[max(0, start - _REACH) : start], text[end : end + _REACH], match[0]
     found = {name.rstrip("1234"): part.lower() for name, part in match.groupdict().items() if part}
-    if "email" in found or "id" in found:
-        kind = Kind.EMAIL if "email" in found else Kind.ID
+    if name := next((name for name in ("email", "file", "id") if name in found), None):
+        kind = Kind[name.upper()]
         yield Value(kind, written, (written.lower().lstrip("#"),), before, after)
     elif "weekday" in found:
         yield Value(Kind.WEEKDAY, written, (positions("weekdays")[found["weekday"]],), before, after)
@@ -132,6 +206,8 @@ def _days(found: dict[str, str]) -> tuple[tuple[int, int, int], ...]:
 
 def _minutes(found: dict[str, str]) -> tuple[int, ...]:
     hour, minute = int(found["h"]), int(found.get("min", 30 * ("half" in found)))
+    if hour > 24 or minute > 59:
+        return (-1,)
     if "am" in found or "pm" in found:
         hours = [hour % 12 + 12 * ("pm" in found)]
     else:
@@ -191,22 +267,24 @@ def _pattern() -> re.Pattern[str]:
     month, of = any_of(positions("months")), rf"(?:{any_of(words('date_joiners'))} )?"
     start, end, nth = r"(?<![a-z\d_])", r"(?![a-z\d_])", r"(?:st|nd|rd|th)?"
     half_day = rf" ?(?:(?P<am>{any_of(words('before_noon'))})|(?P<pm>{any_of(words('after_noon'))})){end}"
+    scale = any_of(word for word in table("scales") if len(word) > 1 or not word.isascii())
     forms = [
         r"(?<![\w.+-])(?P<email>[\w.+-]{1,64}+@[a-z\d-]{1,64}+(?:\.[a-z\d-]{1,64}+){1,5})",
         r"https?://[!-~]++",
+        rf"(?<![\w.-])(?P<file>[\w-]{{1,100}}+(?:\.[\w-]{{1,30}}){{0,3}}\.(?:{_EXTENSIONS}))(?![\w@])",
         rf"{start}(?P<y1>\d{{4}})[-/](?P<m1>\d\d?)[-/](?P<d1>\d\d?)(?:T(?=\d)|{end})",
         rf"{start}(?P<first>\d\d?)/(?P<second>\d\d?)/(?:(?P<y>\d{{4}})|\d\d){end}",
+        rf"{start}\d\d?/\d\d?{end}",  # A date, a fraction or a score.
         rf"{start}(?P<m2>{month})\.? {of}(?P<d2>\d\d?){nth}{end}(?!:\d)(?:,? (?P<y2>\d{{4}}){end})?",
         rf"{start}(?P<d3>\d\d?){nth} {of}(?P<m3>{month}){end}(?:,? {of}(?P<y3>\d{{4}}){end})?",
         *entries("date_form"),
         rf"(?P<weekday>{_weekday().pattern})",
-        rf"(?<![\d:.])(?P<h1>[012]?\d)(?::(?P<min1>[0-5]\d)(?::\d\d(?:\.\d+)?)?(?!\d)|(?= ?[ap]\.? ?m{end}))"
+        rf"(?<![\d:.])(?P<h1>\d\d?)(?::(?P<min1>\d\d)(?::\d\d(?:\.\d+)?)?(?!\d)|(?= ?[ap]\.? ?m{end}))"
         rf"(?:{half_day})?",
         *entries("time_form"),
-        r"(?<![\w.])(?P<id2>v?\d{1,4}(?:\.\d{1,2}){1}(?:\.\d{1,4}){1,2}|v\d+\.\d+)(?![\d])",
-        rf"(?:{start}(?P<currency1>{any_of(words('currency_before'))}) ?-?|(?P<currency3>\$)|{start}(?<!#))"
-        rf"(?P<digits>(?>{DIGITS}))(?: ?(?P<scale>{any_of(s for s in table('scales') if len(s) > 1 or not s.isascii())})"
-        rf"|(?(currency1)(?P<scale1>[kmb])|(?!)))?"
+        r"(?<![\w.])(?P<id2>v?\d{1,4}(?:\.\d{1,2})(?:\.\d{1,4}){1,2}|v\d+\.\d+)(?![\d])",
+        rf"(?:{start}(?P<currency1>{any_of(words('currency_before'))}) ?-?|(?<=[a-z])(?P<currency3>\$)|{start}(?<!#))"
+        rf"(?P<digits>(?>{DIGITS}))(?: ?(?P<scale>{scale})(?![a-z])|(?(currency1)(?P<scale1>[kmb]){end}|(?!)))?"
         rf"(?: ?(?P<currency2>{any_of(words('currency_after'))}))?(?![\d_]|[a-z]{{1,12}}\d|-\d{{3,}}-\d)"
         rf"(?-i:(?![A-Z]{{3}}))",
         rf"{start}(?=[#a-z_-]{{0,30}}\d)(?P<id1>#?[a-z\d]{{1,64}}+(?:[_-][a-z\d]{{1,64}}+){{0,8}})",

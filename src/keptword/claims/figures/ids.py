@@ -1,0 +1,68 @@
+"""Tells whether two ids, addresses or file names are of one sort, and whether one was made up."""
+
+import re
+
+from keptword.claims.figures.arithmetic import is_miscopied
+from keptword.claims.figures.record import Record, values_of
+from keptword.claims.figures.values import Kind, Value
+
+_PLACEHOLDER = re.compile(r"\D*(\d)\1{3,}\D*$|\D*12345|.*x{3}|abc|xyz|\D*123$")
+_MEASURE = re.compile(r"\d++(?:[x-]\d++)*+-?[a-z]++(?:-[a-z]++)*|[a-z]+-\d{1,2}|\d+[x-]\d{1,4}")
+_SERIAL = re.compile(r"\D{0,3}\d{3,}|\d+|.*[\W_].*")
+
+
+def are_of_one_sort(field: Value, value: Value) -> bool:
+    """Whether they are of one series. A short number must stand after the other's key: "order 17"."""
+    if field.kind is not value.kind or not value.is_identifier:
+        return False
+    written, real = value.forms[0], field.forms[0]
+    if value.kind is not Kind.ID:
+        return value.kind is Kind.EMAIL or written.rpartition(".")[2] == real.rpartition(".")[2]
+    if written.isdigit() and real.isdigit() and len(written) < 7:
+        if field.label & value.label - {"id"}:
+            return len(written) > 1 or len(real) == 1
+        return len(written) == len(real) and field.label <= {"id"}
+    return _shape(written) == _shape(real) and is_plain(value)
+
+
+def is_plain(value: Value) -> bool:
+    """Whether an id is no measure, such as "2-piece", and no placeholder, such as "W0000000"."""
+    return not _PLACEHOLDER.match(value.forms[0]) and not _MEASURE.fullmatch(value.forms[0])
+
+
+def looks_looked_up(value: Value, record: Record) -> bool:
+    """Whether one that is not on record resembles those that the results hold."""
+    written, fields = value.forms[0], values_of(record.results)
+    if value.kind is Kind.FILE:  # A reply may well propose a file, so only a slip in a digit counts.
+        return any(
+            f.kind is Kind.FILE and _shape(f.forms[0]) == _shape(written) and is_miscopied(value, f)
+            for f in fields
+        )
+    if value.kind is Kind.EMAIL:
+        return any(f.kind is Kind.EMAIL and (f.label & value.label or is_miscopied(value, f)) for f in fields)
+    if len(written) < 4 or not is_plain(value):
+        return False
+    is_telling = len(written) > 5 or value.follows("id_endings") or value.follows("references", within=2)
+    return any(
+        is_miscopied(value, field)
+        or (is_telling and field.kind is Kind.ID and _shape(field.forms[0]) == _shape(written))
+        for field in fields
+    )
+
+
+def is_a_slip(value: Value, fields: list[Value], record: Record) -> bool:
+    """Whether it miscopies a number that names something, as a postcode does, and so is no sum."""
+    if value.kind is not Kind.NUMBER or len(value.text) < 3 or not value.text.isdigit():
+        return False
+    names = [
+        f
+        for f in fields
+        if (len(f.text) > 4 if f.kind is Kind.ID else f.is_in_prose and f.label & value.label)
+    ]
+    return any(is_miscopied(value, field) for field in names) and not record.has(value)
+
+
+def _shape(identifier: str) -> str:
+    """The same for W123 and W456, and for 8C8K4E and UDMOP1."""
+    is_serial = _SERIAL.fullmatch(identifier)
+    return re.sub(r"\d", "0", identifier) if is_serial else "?" * len(identifier)
