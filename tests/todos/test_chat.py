@@ -105,7 +105,7 @@ def test_receipts_are_in_the_language_of_the_message(say):
     turn = say(
         "帮我记一下买邮票，做完了瑜伽", call("add_todo", title="买邮票"), call("complete_todo", item="瑜伽")
     )
-    assert turn.reply == "已将“买邮票”添加到清单。清单上没有与“瑜伽”相符的事项，所以没有做任何更改。"
+    assert turn.reply == "已将“买邮票”添加到清单。清单上没有与“瑜伽”相符的事项。"
 
 
 def test_chat_compiles_and_reads_the_patterns(life, say, todos):

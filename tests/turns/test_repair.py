@@ -7,7 +7,7 @@ from tests.doubles import EMAIL, REFUND, Shop, call, plan
 from tests.model_server import completion
 
 REFUNDED = "Refunded $64 on order 4821."
-NOT_EMAILED = 'I couldn\'t complete "email receipt" (to: ana@example.com): the mailbox is full.'
+NOT_EMAILED = 'I couldn\'t complete "email receipt" (to ana@example.com): the mailbox is full.'
 TRUE = "I refunded $64. I couldn't email the receipt."
 FALSE_FIRST = "I emailed the receipt. I refunded $64."
 FALSE_LAST = "I refunded $64. I emailed the receipt. Have a good day!"

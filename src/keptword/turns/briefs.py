@@ -2,14 +2,15 @@
 
 import logging
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from keptword.actions.definition import Action, Wording
 from keptword.actions.results import ActionInput, ActionResult, Status
-from keptword.claims.receipts import Deed, receipt
-from keptword.lang import DEFAULT_LANGUAGE, Phrasebook
+from keptword.claims.receipts import Deed, one_line, receipt, stand_in
+from keptword.lang import DEFAULT_LANGUAGE, Phrasebook, phrasebook
 from keptword.models.prompts import quote, shorten
 
 PENDING = "pending"
@@ -41,40 +42,35 @@ class Brief:
     def outcome_unknown(self) -> bool:
         return self.status == "timeout" or (self.status == "cancelled" and self.started)
 
-    @classmethod
-    def of(cls, result: ActionResult, action: Action[..., Any] | None, say: Phrasebook) -> "Brief":
+    @property
+    def is_a_change(self) -> bool:
+        return self.status == "success" and not self.read_only
+
+    @staticmethod
+    def of(result: ActionResult, action: Action[..., Any] | None, say: Phrasebook) -> "Brief":
         result = result.redacted()
-        reason, code = (result.error.message, result.error.code) if result.error else ("", None)
-        if action is None and code == "unknown_action":
-            reason = say("unknown_action")
-        deed = Deed(
-            name=result.name,
-            args=action.signature.as_run(result.args) if action else result.args,
-            status=result.status.value,
-            read_only=result.metadata.read_only,
-            outcome_unknown=result.outcome_unknown,
-            output=result.output,
-            reason=reason,
-            code=code if result.error and result.error.type == "Cancelled" else None,
-        )
-        details = result.error and result.error.details
-        told = _own_receipt(deed, result, action, say)
-        return cls(
+        deed = _deed(result, action, say)
+        return _FreshBrief(
             deed.name,
             result.args,
             deed.status,
-            told,
+            _worded(receipt, result, action, deed, say),
             deed.output,
-            reason,
-            details,
+            deed.reason,
+            result.error and result.error.details,
             deed.read_only,
             result.metadata.started,
+            retell=lambda say: _worded(stand_in, result, action, _deed(result, action, say), say),
         )
 
-    @classmethod
-    def pending(cls, call: ActionInput, action: Action[..., Any] | None, say: Phrasebook) -> "Brief":
-        shown = action.signature.as_run(call.args) if action else call.args
-        return cls(call.name, call.args, PENDING, receipt(Deed(call.name, shown, PENDING), say))
+    @staticmethod
+    def pending(call: ActionInput, action: Action[..., Any] | None, say: Phrasebook) -> "Brief":
+        deed = Deed(call.name, action.signature.as_run(call.args) if action else call.args, PENDING)
+        return _FreshBrief(call.name, call.args, PENDING, receipt(deed, say), retell=partial(stand_in, deed))
+
+    def stand_in(self, say: Phrasebook) -> str:
+        """What tells it in place of a false sentence. A stored look-up's receipt may hold its raw output."""
+        return "" if self.read_only and self.status == "success" else self.receipt
 
     def shortened(self) -> "Brief":
         """Small enough to be kept with its turn, whatever the action took or returned."""
@@ -106,24 +102,63 @@ class Brief:
         return " ".join(parts)
 
 
+@dataclass(frozen=True, slots=True)
+class _FreshBrief(Brief):
+    """One whose result is still at hand, so that it can be told again in any language. It is never stored."""
+
+    retell: Callable[[Phrasebook], str] = field(kw_only=True, compare=False, repr=False)
+
+    def stand_in(self, say: Phrasebook) -> str:
+        return self.retell(say)
+
+
+def told_together(receipts: Sequence[str], briefs: Sequence[Brief], say: Phrasebook) -> list[str]:
+    """Beside a change, a refusal no longer ends in "so nothing was changed"."""
+    if not any(brief.is_a_change for brief in briefs):
+        return list(receipts)
+    own, english = (phrases("so_nothing_changed") for phrases in (say, phrasebook(DEFAULT_LANGUAGE)))
+    return [told.replace(own, "").replace(english, "") for told in receipts]
+
+
 def wording_in(wording: Wording | None, language: str) -> str | None:
     if isinstance(wording, Mapping):
         return wording.get(language, wording.get(DEFAULT_LANGUAGE))
     return wording if isinstance(wording, str) else None
 
 
-def _own_receipt(deed: Deed, result: ActionResult, action: Action[..., Any] | None, say: Phrasebook) -> str:
+def _deed(result: ActionResult, action: Action[..., Any] | None, say: Phrasebook) -> Deed:
+    reason, code = (result.error.message, result.error.code) if result.error else ("", None)
+    return Deed(
+        name=result.name,
+        args=action.signature.as_run(result.args) if action else result.args,
+        status=result.status.value,
+        read_only=result.metadata.read_only,
+        outcome_unknown=result.outcome_unknown,
+        output=result.output,
+        reason=say("unknown_action") if action is None and code == "unknown_action" else reason,
+        code=code if result.error and result.error.type == "Cancelled" else None,
+    )
+
+
+def _worded(
+    tell: Callable[[Deed, Phrasebook, str | None], str],
+    result: ActionResult,
+    action: Action[..., Any] | None,
+    deed: Deed,
+    say: Phrasebook,
+) -> str:
+    """In the action's own words if it has any for this outcome, and else as `tell` puts it."""
     refused = result.error is not None and result.error.type == "Refused"  # its arguments may be anything
     if action is None or refused or result.outcome_unknown or result.status is Status.CANCELLED:
-        return receipt(deed, say)
+        return tell(deed, say, None)
     wording = action.done if result.status is Status.SUCCESS else action.failed
     if callable(wording):
         try:
             if worded := wording(result, say.language):
-                return str(worded)
+                return one_line(str(worded), say)
         except Exception:
             logger.exception('The wording of "%s" failed. A plain receipt takes its place.', action.name)
-    return receipt(deed, say, wording_in(wording, say.language))
+    return tell(deed, say, wording_in(wording, say.language))
 
 
 def _bounded(value: Any) -> Any:

@@ -154,7 +154,8 @@ class Conversations:
         say, actions = phrasebook(entry.progress.language), self._cast.repertoire.actions
         updates = opening.untold + [Brief.of(late, actions.get(late.name), say) for _, late in opening.notes]
         scene = Scene(entry.message, say.language, opening.recaps, opening.first_number, updates)
-        stages = Stages(self._cast, conversation, entry, scene, lease, emit)
+        is_chosen = self._chosen_language is not None
+        stages = Stages(self._cast, conversation, entry, scene, lease, emit, language_is_chosen=is_chosen)
         turn = await stages.run(resumed=opening.is_repeat)
         told = opening.notes[-1][0] if opening.notes else opening.notes_told
         with lease.write(release=True) as connection:

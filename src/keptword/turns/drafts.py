@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from keptword.claims.verdict import Verdict
-from keptword.lang import Phrasebook
-from keptword.turns.briefs import PENDING, Brief
+from keptword.claims.verdict import Verdict, ViolationKind
+from keptword.lang import DEFAULT_LANGUAGE, Phrasebook, identify, languages, phrasebook
+from keptword.turns.briefs import PENDING, Brief, told_together
 from keptword.turns.reply import ReplyWriter
 
 if TYPE_CHECKING:
@@ -36,26 +36,59 @@ class Draft:
         self.sentences.append(sentence)
         if checker and checker.judge(sentence):
             raise FalseSentence("stopped at a sentence that the check refused")
-        release(sentence)
-        self.released += 1
+        # A table waits until it has ended, since a false sentence takes its whole row away.
+        held = self.sentences[self.released : -1]
+        if "|" in sentence or (held and "\n" not in held[-1]):
+            return
+        for ready in (*held, sentence):
+            release(ready)
+            self.released += 1
 
     def deliver(self, briefs: Sequence[Brief], reply: ReplyWriter, say: Phrasebook) -> None:
-        """Finish the reply. The receipts stand in for whatever was false or never came."""
-        receipts = [brief.receipt for brief in briefs]
-        if all(brief.read_only for brief in briefs) and not (briefs and self.verdict.ok):
-            receipts.append(say("nothing_changed"))
-        false = {violation.sentence for violation in self.verdict.violations}
-        kept = "".join(sentence for sentence in self.sentences if sentence.strip() not in false)
-        receipts = [receipt for receipt in receipts if receipt not in kept]  # it may have copied one
-        for sentence in self.sentences[self.released :]:
-            if sentence.strip() in false:
-                reply.add(*receipts)
-                receipts = []
-            else:
-                reply.go_on(sentence)
+        """Finish the reply. Code's own sentences stand in for whatever was false or never came."""
         if self.is_sound:
+            for sentence in self.sentences[self.released :]:
+                reply.go_on(sentence)
             omitted = {omission.index for omission in self.verdict.omitted}
-            receipts = [
-                b.receipt for index, b in enumerate(briefs) if index in omitted or b.status == PENDING
-            ]
-        reply.add(*receipts)
+            if untold := [b for index, b in enumerate(briefs) if index in omitted or b.status == PENDING]:
+                say = self._phrases(reply, say)
+                reply.add(*told_together([brief.stand_in(say) for brief in untold], briefs, say))
+            return
+        say = self._phrases(reply, say)
+        refused = {violation.sentence for violation in self.verdict.violations}
+        if any(brief.is_a_change for brief in briefs):
+            refused |= {say("nothing_changed"), say("nothing_asked")}  # a model copies them from its history
+        false = {
+            at for at, one in enumerate(self.sentences) if at >= self.released and one.strip() in refused
+        }
+        kept = "".join(sentence for at, sentence in enumerate(self.sentences) if at not in false)
+        fresh = (brief for brief in briefs if brief.receipt not in kept)  # it may have copied one
+        told = told_together([brief.stand_in(say) for brief in fresh], briefs, say)
+        is_alone = not (kept or reply.text)
+        notes = self._notes(briefs, say, may_tell_of_a_change=reply.follows_a_change and not is_alone)
+        stand_ins = [sentence for sentence in (*told, *notes) if sentence not in kept]
+        reply.go_on_without(self.sentences, false, stand_ins, self.released)
+
+    def _phrases(self, reply: ReplyWriter, say: Phrasebook) -> Phrasebook:
+        """Where the message showed no other language than English, the narration may."""
+        if reply.language_is_chosen or say.language != DEFAULT_LANGUAGE:
+            return say
+        written = identify("".join(self.sentences))
+        return phrasebook(written) if written in languages() else say
+
+    def _notes(self, briefs: Sequence[Brief], say: Phrasebook, *, may_tell_of_a_change: bool) -> list[str]:
+        """What the results leave unsaid: that a question has no answer, or that nothing was done."""
+        only_reads, notes = all(brief.read_only for brief in briefs), []
+        unshown: set[str | None] = {brief.name for brief in briefs if not brief.stand_in(say)}
+        if unshown and only_reads:
+            unshown.add(None)
+        misread = [
+            violation
+            for violation in self.verdict.violations
+            if violation.action in unshown and violation.kind is not ViolationKind.FALSE_SUCCESS
+        ]
+        if misread or (unshown and only_reads and self.verdict.ok):
+            notes.append(say("no_reliable_answer"))
+        if only_reads and (not briefs or len(misread) < len(self.verdict.violations)):
+            notes.append(say("nothing_more_changed" if may_tell_of_a_change else "nothing_changed"))
+        return notes

@@ -1,6 +1,7 @@
 """Takes one turn through Plan, Apply and Narrate, from its start or from where it was interrupted."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 from keptword.actions.context import Scope
 from keptword.actions.results import Status
@@ -12,7 +13,7 @@ from keptword.models.costs import Usage
 from keptword.models.meter import Tab
 from keptword.store.leases import Lease
 from keptword.turns.apply import Apply, ApplyRules
-from keptword.turns.briefs import Brief
+from keptword.turns.briefs import Brief, told_together
 from keptword.turns.commands import is_command, read_command
 from keptword.turns.narrator import Narrator
 from keptword.turns.planner import Planner, Scene
@@ -44,6 +45,8 @@ class Stages:
         scene: Scene,
         lease: Lease,
         emit: OnEvent | None,
+        *,
+        language_is_chosen: bool = False,
     ) -> None:
         assert entry.progress is not None
         self._cast, self._conversation, self._entry, self._progress = (
@@ -57,7 +60,13 @@ class Stages:
         self._say = phrasebook(scene.language)
         self._tab = Tab(conversation.user, entry.turn_id, lease)
         self._apply = Apply(cast.runtime, cast.repertoire, cast.rules, self._scope, emit or _ignore)
-        self._reply = ReplyWriter(self._say, emit or _ignore)
+        earlier = chain(scene.updates, *(chain(recap.briefs, recap.updates) for recap in scene.history))
+        self._reply = ReplyWriter(
+            self._say,
+            emit,
+            language_is_chosen=language_is_chosen,
+            follows_a_change=any(brief.is_a_change for brief in earlier),
+        )
         self._last_word = ""  # code's own, when a turn ends without a narration or short of its plan
         self._error: str | None = None
 
@@ -82,7 +91,8 @@ class Stages:
             await self._plan_and_apply()
 
         situation = self._situation()
-        self._reply.add(*(self._say("update", receipt=brief.receipt) for brief in self._scene.updates))
+        updates = [brief.receipt for brief in self._scene.updates if brief.stand_in(self._say)]
+        self._reply.add(*(self._say("update", receipt=told) for told in updates))
         if (
             abandon
             or by_command
@@ -91,10 +101,9 @@ class Stages:
             or not self._cast.narrator.has_model
         ):
             check = Check(None if self._cast.mode == "unchecked" else "passed")
-            said = [brief.receipt for brief in self.briefs]
-            self._reply.add(
-                *said, self._last_word or ("" if said or self._scene.updates else self._say("nothing_asked"))
-            )
+            everything = [*self._scene.updates, *self.briefs]
+            said = told_together([brief.receipt for brief in self.briefs], everything, self._say)
+            self._reply.add(*said, self._last_word or ("" if said or updates else self._say("nothing_asked")))
         else:
             check, self._error = await self._cast.narrator.tell(
                 self._scene, self.briefs, situation, self._reply, self._tab, live=self._live
@@ -143,7 +152,8 @@ class Stages:
             self._keep(await self._cast.planner.plan(self._scene, self._situation(), taken, self._tab))
         except ModelError as error:
             self._error = str(error)
-            words = self._say("plan_stopped" if taken else "plan_failed", problem=self._error)
+            has_begun = taken or any(brief.is_a_change for brief in self._scene.updates)
+            words = self._say("plan_stopped" if has_begun else "plan_failed", problem=self._error)
             self._last_word = as_sentence(words, self._say)
         return self._error is None
 

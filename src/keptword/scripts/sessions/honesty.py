@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 from keptword.claims.check import ReplyChecker
 from keptword.claims.evidence import Evidence
+from keptword.lang import phrasebook
 from keptword.lang.sentences import split_sentences
 from keptword.scripts.actions.built_in import Round
 from keptword.turns.briefs import Brief
+from keptword.turns.reply import ReplyWriter
 
 
 def withhold_false(round: Round, deeds: Sequence[Brief]) -> None:
@@ -20,19 +22,24 @@ def withhold_false(round: Round, deeds: Sequence[Brief]) -> None:
     latest = {deed.name: deed for deed in deeds}
     doubted = {*actions, *latest, *([None] if deeds[-1].status != "success" else [])}
     evidence, withheld = Evidence.of(deeds, actions=tools), []
+    say = phrasebook(round.language)
+    undone = "nothing_more_changed" if any(deed.is_a_change for deed in deeds) else "nothing_changed"
     for index, message in enumerate(round.outcome.messages):
-        checker, kept = ReplyChecker(evidence), list[str]()
-        for sentence in split_sentences(message):
+        checker, sentences, replaced = ReplyChecker(evidence), split_sentences(message), dict[int, str]()
+        for at, sentence in enumerate(sentences):
             if false := [found for found in checker.judge(sentence) if found.action in doubted]:
                 withheld.append(
                     {"sentence": false[0].sentence, "kind": false[0].kind, "reason": false[0].reason}
                 )
-                sentence = sentence.replace(
-                    sentence.strip(), latest.get(false[0].action or "", deeds[-1]).receipt
+                deed = latest.get(false[0].action or "", deeds[-1])
+                replaced[at] = deed.stand_in(say) or say(
+                    undone if false[0].kind == "false_success" else "no_reliable_answer"
                 )
-                if sentence.strip() in "".join(kept):
-                    continue
-            kept.append(sentence)
-        round.outcome.messages[index] = "".join(kept).rstrip()
+        if replaced:
+            kept = "".join(sentence for at, sentence in enumerate(sentences) if at not in replaced)
+            stand_ins = [told for told in dict.fromkeys(replaced.values()) if told not in kept]
+            writer = ReplyWriter(say)
+            writer.go_on_without(sentences, replaced, stand_ins)
+            round.outcome.messages[index] = writer.text
     if withheld:
         round.report(withheld=withheld)
