@@ -63,6 +63,8 @@ ALARM = call("set_alarm", {"created": "09:12"}, hour=6, minute=45)
         (MEETING, "I scheduled it from 2 pm to {}.", "3:30 pm", "3:90 pm"),
         (MEETING, "I booked it, lasting {}.", "1 hour and 30 minutes", "45 minutes"),
         (MEETING, "I booked it, lasting {}.", "1.5 hours", "4 hours"),
+        (MEETING, "I scheduled it for {}.", "2 pm", "3:30 pm"),
+        (MEETING, "I scheduled it on {}.", "5/3", "5/8"),
         (VOLUME, "Volume set to {}.", "30", "50"),
         (VOLUME, "I turned it from 20 to {}.", "30%", "80%"),
         (CLIMATE, "It is now set to {}.", "72°F", "25°C"),

@@ -53,6 +53,7 @@ def test_a_reported_value_must_be_on_record(wording, right, wrong):
         "You have used 2.5 GB.",
         "Refunds take 5-7 business days, and cost $50 per bag.",
         "Give me a bill's number, e.g. B000000, or one like B123987.",
+        "For more, write to help@example.com.",
         "Everest is 8,849 m high, and was first climbed on 29 May 1953.",
         "We are open from 9:00 to 17:30, 24/7 online, and support IPv6 and H264.",
     ],

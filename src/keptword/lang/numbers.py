@@ -1,15 +1,14 @@
 """Reads numbers written in digits or in words, in every language that has a `numbers.toml`."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Iterator
 from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from text_to_num import alpha2digit
+from text_to_num import alpha2digit  # type: ignore[import-untyped]
 
 from keptword.lang.detection import detect_language
+from keptword.lang.folders import languages, read_part
 
 DIGITS = r"(?:\d{1,3}(?:[,.]\d{3}){1,5}(?:[.,]\d{1,2})?(?![\d])|\d{1,24}(?:\.\d{1,20}|,\d\d?(?![\d,]))?)"
 """A number in digits, with points or commas in either role: 1,250.50 or 1.250,50."""
@@ -27,8 +26,7 @@ class Numeral(NamedTuple):
 
 @cache
 def _files() -> dict[str, dict[str, Any]]:
-    files = sorted(Path(__file__).parent.glob("*/numbers.toml"))
-    return {file.parent.name: tomllib.loads(file.read_text(encoding="utf-8")) for file in files}
+    return {code: read_part(code, "numbers") for code in languages()}
 
 
 def entries(key: str) -> list[Any]:

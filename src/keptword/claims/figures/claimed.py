@@ -12,6 +12,7 @@ from keptword.claims.figures.reported import labelled_moment
 from keptword.claims.figures.sources import Source, holds
 from keptword.claims.figures.values import Kind, Value
 
+_HEADING = re.compile(r"[:：|]|^\W*(?:\S+ ){0,2}$")
 _ZONE = re.compile(r"z\b|[+-]\d\d:?\d\d| ?utc", re.IGNORECASE)
 
 
@@ -46,7 +47,8 @@ class Claim:
                 or self._record.was_acted_on(value.forms[0])
             ):
                 return None
-            return self._instead(rivals[0], value, LIKELY)
+            # One from a look-up may be mentioned in passing. One that only the user gave was not acted on.
+            return self._instead(rivals[0], value, DOUBTFUL if is_in(value, self._record.results) else LIKELY)
         if rivals and (value.kind is not Kind.FILE or not self._summary):
             return self._instead(rivals[0], value, SURE)
         is_labelled = value.kind is Kind.ID and value.follows("issued", within=2) and len(value.text) >= 3
@@ -67,20 +69,25 @@ class Claim:
         )
         # "From 3 May to 5 May" may give two arguments, and is then no aside.
         is_a_limit = value.follows("asides") and not is_known and sum(f in self._args for f in fields) > 1
-        if rivals and (not value.is_aside or is_a_limit or value.is_impossible):
-            is_meant = self._has_output or any(
-                f.label & value.label or is_miscopied(value, f) for f in rivals
-            )
-            if not self._summary or (is_meant and not is_known):
-                return self._instead(rivals[0], value, LIKELY)
+        # A summary may give other dates, such as when a bill is due. The deed's own stands under a heading.
+        is_meant = (
+            not self._summary
+            or value.is_impossible
+            or "moment" in value.label
+            or _HEADING.search(value.before)
+        )
+        rivals = [] if self._summary and is_known else rivals
+        if rivals and is_meant and (not value.is_aside or is_a_limit or value.is_impossible):
+            return self._instead(rivals[0], value, LIKELY)
         if is_weekday or is_known or not self._has_output:
             return None
         if (
-            0 < len(fields) <= 2
+            is_meant
+            and len(fields) <= 2
             and not value.is_aside
             and any(is_miscopied(value, f) for f in self._unsaid(fields))
         ):
-            is_a_stamp = all("creat" in field.label and "creat" not in value.label for field in fields)
+            is_a_stamp = all("stamp" in field.label - value.label for field in fields)
             return self._absent(value, DOUBTFUL if is_a_stamp else LIKELY)
         return labelled_moment(value, self._record)
 
@@ -92,6 +99,8 @@ class Claim:
         lengths = [
             one.forms[0] for one in self._fields + self._values if "duration" in one.label and one.is_numeric
         ]
+        is_an_end = value.is_aside or value.follows("ranges") or len(self._unsaid(fields)) < len(fields)
+        lengths = lengths if is_an_end else []
         pairs = [(real, form) for field in fields for real in field.forms for form in value.forms]
         if value.kind is Kind.DATE:
             gaps = {form[1] - real[1] for real, form in pairs if form[0] == real[0]}
@@ -133,12 +142,14 @@ class Claim:
             return None
         asked = [one for one in values_of(self._record.messages[:1]) if one.unit and one.unit == value.unit]
         originals = self._fields if value.digits > 2 else self._unsaid(peers + asked)
+        near, far = Operands(value, self._fields, others), Operands(value, self._fields + results, others)
+        if value.digits > 3 and value.follows("totals", within=3) and far.give_in_one_step():
+            return None
         if any(is_miscopied(value, field) for field in originals):
             return self._absent(value, SURE if value.digits > 2 else LIKELY)
-        near, far = Operands(value, self._fields, others), Operands(value, self._fields + results, others)
         if value.digits > 3 and any(is_miscopied(value, field) for field in results):
             return None if far.give_in_one_step() or near.give_in_two_steps() else self._absent(value, LIKELY)
-        if not peers or value.is_aside or far.give_in_two_steps():
+        if not peers or value.is_aside or value.follows("totals") or far.give_in_two_steps():
             return None
         # From a long bill, more amounts can be worked out than code can try.
         if len(peers) <= 2 and any(not self._summary or f.label & value.label for f in self._unsaid(peers)):
@@ -169,8 +180,9 @@ class Claim:
         )
 
     def _plays_its_role(self, field: Value, value: Value) -> bool:
-        if value.kind is Kind.MONEY:
-            return field.kind is Kind.MONEY
+        if value.kind is Kind.MONEY:  # An amount in a note or a message may be of anything.
+            is_in_a_note = field.is_in_prose and field in self._args
+            return field.kind is Kind.MONEY and (not is_in_a_note or is_miscopied(value, field))
         if (
             value.unit
             and value.unit.measures == "time"
@@ -178,6 +190,8 @@ class Claim:
             and field.unit != value.unit
         ):
             return False  # "In the last 7 days" gives no duration.
+        if value.follows("steps") and "step" not in field.label:
+            return False  # "By 2" gives no level.
         if field.label & value.label:
             return True
         numbers = [one for one in self._args if one.is_numeric and not one.is_length and not one.is_in_prose]
@@ -192,12 +206,15 @@ class Claim:
             related = (f for f in values_of(self._record.results) if f.is_numeric and f.label & value.counted)
             if any(holds(field, value) for field in related):
                 return True
+        alike = (f for f in values_of(self._record.results) if f.unit == value.unit and not f.is_in_prose)
+        if value.unit and not value.is_percentage and Operands(value, alike, []).give_in_one_step():
+            return True
         was = [f.forms[0] for f in values_of(self._record.results) if f.key in keys and f.is_numeric]
         changes = {abs(field.forms[0] - old) for field in peers for old in set(was)}
         return value.forms[0] in changes | {sum(field.forms[0] for field in peers if field in self._args)}
 
     def _unsaid(self, fields: list[Value]) -> list[Value]:
-        """If the reply gives a field's value too, as "from 3 pm to 4 pm" does, the other is something else."""
+        """Those that the reply does not give. In "from 3 pm to 4 pm", one time is something else."""
         said = [*self._record.stated, *self._values] if self._summary else self._values
         return [field for field in fields if not any(holds(field, one) for one in said)]
 

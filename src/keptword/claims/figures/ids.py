@@ -39,7 +39,8 @@ def looks_looked_up(value: Value, record: Record) -> bool:
             for f in fields
         )
     if value.kind is Kind.EMAIL:
-        return any(f.kind is Kind.EMAIL and (f.label & value.label or is_miscopied(value, f)) for f in fields)
+        is_theirs = value.follows("own_markers", within=3)  # Any other may be in a prompt that we do not see.
+        return any(f.kind is Kind.EMAIL and (is_theirs or is_miscopied(value, f)) for f in fields)
     if len(written) < 4 or not is_plain(value):
         return False
     is_telling = len(written) > 5 or value.follows("id_endings") or value.follows("references", within=2)

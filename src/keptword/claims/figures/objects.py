@@ -116,7 +116,9 @@ def left_out(text: str, own: Sequence[Source], record: Record) -> Mismatch | Non
             pair = rf"{re.escape(name)}{joiner}({_WORD}){ending}|({_WORD}){joiner}{re.escape(name)}"
             for match in re.finditer(pair, asked):
                 other = match[1] or match[2]
-                is_claimed = other in text and (name not in text or match[0] in re.sub('["“”]', "", text))
+                is_claimed = _names_it(other, text, terms(other)) and (
+                    name not in text or match[0] in re.sub('["“”]', "", text)
+                )
                 done = (
                     c for c in record.evidence.calls + record.evidence.earlier if c.effect is Effect.HAPPENED
                 )

@@ -1,5 +1,7 @@
 """Finds the figures and ids that a reply reports from a look-up, and that nothing on record holds."""
 
+import re
+
 from keptword.claims.figures.arithmetic import Operands, is_converted, is_miscopied
 from keptword.claims.figures.ids import is_a_slip, looks_looked_up
 from keptword.claims.figures.labels import terms
@@ -9,6 +11,7 @@ from keptword.claims.figures.sources import Source, holds
 from keptword.claims.figures.values import Kind, Value
 
 _FEW = 2
+_ZONE = re.compile(r" \(?([A-Z]{1,3}T|UTC)\b")  # A time in a zone that no result names was converted.
 
 
 def reported(value: Value, record: Record) -> Mismatch | None:
@@ -24,9 +27,12 @@ def reported(value: Value, record: Record) -> Mismatch | None:
 
 
 def labelled_moment(value: Value, record: Record) -> Mismatch | None:
-    """Judge a date or a time that is not on record. It may be today's, or worked out, unless a key names it."""
-    label = value.label - terms("date time day at")
-    for source in record.results:
+    """Judge a date or a time that is not on record. Unless a key names it, it may be today's."""
+    label = value.label - value.counted - terms("date time day")
+    zone = _ZONE.match(value.after)
+    if value.follows("deadlines") and value.is_aside and not value.is_impossible:
+        return None
+    for source in (source for source in record.results if not zone or zone[1].lower() in source.text):
         for field in (field for field in source.values if field.kind is value.kind):
             is_named = field.label & label and (not value.is_aside or field.label <= value.label)
             if value.is_impossible or (is_named and is_miscopied(value, field)):

@@ -13,7 +13,10 @@ from keptword.lang.numbers import DIGITS, any_of, entries, positions, table, wor
 
 _REACH = 40
 _SHORTEST_BARE_ID = 7
-_EXTENSIONS = "txt|md|pdf|docx?|xlsx?|pptx?|csv|json|ya?ml|toml|xml|html|css|log|zip|gz|png|jpe?g|svg|py|[jt]sx?|go|rs|java|sh|sql"
+_EXTENSIONS = (
+    "txt|md|pdf|docx?|xlsx?|pptx?|csv|json|ya?ml|toml|xml|html|css|log|zip|gz|png|jpe?g|svg"
+    "|py|[jt]sx?|go|rs|java|sh|sql"
+)
 _NOUN = re.compile(r" [A-Z]|(?!了)[^\W_]")
 _BREAK = re.compile(r"[\d,;.!?()\n，。；！？（）]")
 _NEXT_WORDS = re.compile(r"[ -]?(?:[%°]|[^\W\d]+(?:[ -][^\W\d]+)?)")
@@ -91,7 +94,9 @@ class Value:
         if cue("examples", r"{}\W*+(?:[^\W\d]++\W*+){0,3}$").search(self.before):
             return True
         if not self.is_numeric:
-            return False
+            return (
+                self.is_identifier and "," in self.before[-3:] and bool(cue("examples").search(self.before))
+            )
         is_item = self.kind is Kind.NUMBER and not self.before.strip(" #-*|") and self.after[:1] in ".)、|"
         ends_range = cue("ranges", r"\d ?{} ?$").search(self.before) and not cue("asides").search(self.before)
         opens_range = cue("ranges", r" ?{} ?\d").match(self.after)
@@ -116,11 +121,11 @@ class Value:
     @cached_property
     def label(self) -> frozenset[str]:
         """The terms that say what it is: its key, or the words next to it."""
-        preceding = " ".join(_BREAK.split(self.before)[-1].split()[-4:])
-        return (terms("" if self.before else self.key) | self.implied | terms(preceding) | self.counted) - {
-            "money",
-            "number",
-        }
+        preceding = _BREAK.split(self.before)[-1].split()[-4:]
+        if preceding and preceding[-1].isalpha() and preceding[-1].istitle():  # "Suite 12" is a name.
+            preceding = preceding[-1:]
+        key = "" if self.is_numeric and self.before else self.key
+        return (terms(key) | self.implied | terms(" ".join(preceding)) | self.counted) - {"money", "number"}
 
     @cached_property
     def counted(self) -> frozenset[str]:
@@ -187,7 +192,9 @@ def _values(match: re.Match[str], text: str) -> Iterator[Value]:
     elif "weekday" in found:
         yield Value(Kind.WEEKDAY, written, (positions("weekdays")[found["weekday"]],), before, after)
     elif "d" in found or "first" in found:
-        yield Value(Kind.DATE, written, _days(found), before, after)
+        value = Value(Kind.DATE, written, _days(found), before, after)
+        if written.count("/") != 1 or value.follows("date_markers"):  # Else 3/4 may be a fraction or a score.
+            yield value
     elif "h" in found:
         yield Value(Kind.TIME, written, _minutes(found), before, after)
     elif "digits" in found:
@@ -273,19 +280,22 @@ def _pattern() -> re.Pattern[str]:
         r"https?://[!-~]++",
         rf"(?<![\w.-])(?P<file>[\w-]{{1,100}}+(?:\.[\w-]{{1,30}}){{0,3}}\.(?:{_EXTENSIONS}))(?![\w@])",
         rf"{start}(?P<y1>\d{{4}})[-/](?P<m1>\d\d?)[-/](?P<d1>\d\d?)(?:T(?=\d)|{end})",
-        rf"{start}(?P<first>\d\d?)/(?P<second>\d\d?)/(?:(?P<y>\d{{4}})|\d\d){end}",
-        rf"{start}\d\d?/\d\d?{end}",  # A date, a fraction or a score.
+        rf"{start}(?P<first>\d\d?)/(?P<second>\d\d?)(?:/(?:(?P<y>\d{{4}})|\d\d))?{end}",
         rf"{start}(?P<m2>{month})\.? {of}(?P<d2>\d\d?){nth}{end}(?!:\d)(?:,? (?P<y2>\d{{4}}){end})?",
         rf"{start}(?P<d3>\d\d?){nth} {of}(?P<m3>{month}){end}(?:,? {of}(?P<y3>\d{{4}}){end})?",
         *entries("date_form"),
         rf"(?P<weekday>{_weekday().pattern})",
-        rf"(?<![\d:.])(?P<h1>\d\d?)(?::(?P<min1>\d\d)(?::\d\d(?:\.\d+)?)?(?!\d)|(?= ?[ap]\.? ?m{end}))"
+        rf"(?<![\d:.])(?P<h1>\d\d?)(?::(?P<min1>\d\d)(?::\d\d(?:\.\d+)?)?(?!\d)"
+        rf"|(?= ?[ap]\.? ?m{end}))"
         rf"(?:{half_day})?",
         *entries("time_form"),
         r"(?<![\w.])(?P<id2>v?\d{1,4}(?:\.\d{1,2})(?:\.\d{1,4}){1,2}|v\d+\.\d+)(?![\d])",
-        rf"(?:{start}(?P<currency1>{any_of(words('currency_before'))}) ?-?|(?<=[a-z])(?P<currency3>\$)|{start}(?<!#))"
-        rf"(?P<digits>(?>{DIGITS}))(?: ?(?P<scale>{scale})(?![a-z])|(?(currency1)(?P<scale1>[kmb]){end}|(?!)))?"
-        rf"(?: ?(?P<currency2>{any_of(words('currency_after'))}))?(?![\d_]|[a-z]{{1,12}}\d|-\d{{3,}}-\d)"
+        rf"(?:{start}(?P<currency1>{any_of(words('currency_before'))}) ?-?"
+        rf"|(?<=[a-z])(?P<currency3>\$)|{start}(?<!#))"
+        rf"(?P<digits>(?>{DIGITS}))"
+        rf"(?: ?(?P<scale>{scale})(?![a-z])|(?(currency1)(?P<scale1>[kmb]){end}|(?!)))?"
+        rf"(?: ?(?P<currency2>{any_of(words('currency_after'))}))?"
+        rf"(?![\d_]|[a-z]{{1,12}}\d|-\d{{3,}}-\d)"
         rf"(?-i:(?![A-Z]{{3}}))",
         rf"{start}(?=[#a-z_-]{{0,30}}\d)(?P<id1>#?[a-z\d]{{1,64}}+(?:[_-][a-z\d]{{1,64}}+){{0,8}})",
     ]
