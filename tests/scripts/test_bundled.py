@@ -126,5 +126,5 @@ def test_the_persons_own_language_and_zone_beat_the_settings():
 def test_a_language_is_named_as_in_the_settings():
     scripts = Assistant("none").scripts
     assert scripts.load("check-in", language="zh-CN").language == "zh"
-    with pytest.raises(InputError, match="Choose from: en, zh"):
+    with pytest.raises(InputError, match="Choose from: en, es, zh"):
         scripts.load("check-in", language="fr")

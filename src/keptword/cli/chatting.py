@@ -21,6 +21,7 @@ from keptword.cli.output import (
 )
 from keptword.errors import InputError
 from keptword.lang import phrasebook
+from keptword.lang.words import word_list
 from keptword.threads import wait_for
 from keptword.turns.briefs import PENDING
 from keptword.turns.commands import is_command, usage
@@ -28,10 +29,7 @@ from keptword.turns.records import Conversation, latest_conversations, latest_me
 from keptword.turns.turn import CallFinished, CallStarted, Event, OnEvent, Sentence, Turn, TurnFinished
 from keptword.wiring import checked_id
 
-_YES, _NO = (
-    ("y", "yes", "approve", "是", "好", "同意", "批准"),
-    ("n", "no", "refuse", "否", "不", "不同意", "拒绝"),
-)
+_YES, _NO = word_list("approval.yes"), word_list("approval.no")
 _MARKS = {"success": "✓", "failure": "✗", "unreachable": "✗", "timeout": "?", "cancelled": "–"}
 _REMEMBERED_LINES = 200
 _TURNS_SHOWN_ON_RESUMING = 3

@@ -39,7 +39,7 @@ ModelOption = Annotated[
     ),
 ]
 LanguageOption = Annotated[
-    str | None, Option("--lang", metavar="CODE", help="en or zh. KEPTWORD_LANG sets it too.")
+    str | None, Option("--lang", metavar="CODE", help="en, es or zh. KEPTWORD_LANG sets it too.")
 ]
 
 

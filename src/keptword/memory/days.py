@@ -9,11 +9,14 @@ from zoneinfo import ZoneInfo
 from pydantic import BeforeValidator
 
 from keptword.errors import InputError
+from keptword.lang.words import AFTER_DAY, AFTER_MONTH, AFTER_YEAR
 
 DAY, WEEK = timedelta(days=1), timedelta(weeks=1)
 YEARS = range(1900, 3000)  # far enough from the ends of the calendar for any arithmetic
 
-_YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?)日?(?:[T ]+(\d\d?)(:.*))?")
+_YEAR_FIRST = re.compile(
+    rf"(\d{{4}}) ?{AFTER_YEAR} ?(\d\d?) ?{AFTER_MONTH} ?(\d\d?){AFTER_DAY}(?:[T ]+(\d\d?)(:.*))?"
+)
 _DAY_FIRST = re.compile(r"(?P<day>\d\d?)[ -](?P<month>[A-Za-z]{3,9})\.?[ -](?P<year>\d{4}),?")
 _MONTH_FIRST = re.compile(r"(?P<month>[A-Za-z]{3,9})\.? (?P<day>\d\d?),? (?P<year>\d{4}),?")
 _MONTHS = "january february march april may june july august september october november december"

@@ -8,6 +8,7 @@ from pathlib import PurePath
 from typing import Any, get_args
 
 from keptword.errors import InputError
+from keptword.lang.words import word_table
 from keptword.memory.days import Calendar
 from keptword.memory.insight_formats import Format, RawRecord, guess_format, split_records
 from keptword.memory.insights import Insight
@@ -15,8 +16,7 @@ from keptword.memory.vocabulary import LIST_SEPARATOR, SourceKind, checked, text
 
 _FENCED = re.compile(r"\s*```\w*(\n.*\n)```\s*", re.DOTALL)
 _OTHER_WORDS: Mapping[str, Mapping[str, str]] = {
-    "source": {"行动指南": "playbook", "梦境": "dream", "星象": "astro", "健康": "health", "手动": "manual"},
-    "horizon": {"short-term": "short", "短期": "short", "long-term": "long", "长期": "long"},
+    field: word_table(f"insights.values.{field}") for field in ("source", "horizon")
 }
 _UNIX_TIME = re.compile(r"(\d{10})(?:\d{3}|\.\d+)?")  # in seconds or milliseconds
 

@@ -11,23 +11,17 @@ from typing import Any, Literal
 
 from keptword.claims.logs.documents import read_documents
 from keptword.errors import InputError
+from keptword.lang.words import word_list
 from keptword.memory.insight_notes import split_notes
 
 Format = Literal["json", "csv", "notes"]
 
 _FIELDS = {
-    "text": "text insight content note summary 内容 文本 洞察",
-    "source": "source source_kind source_type 来源",
-    "kind": "kind type",
-    "horizon": "horizon time_horizon 时效",
-    "areas": "areas area life_areas life_area tags 领域",
-    "valid_until": "valid_until expires expires_at 有效期至",
-    "created_at": "created_at date created timestamp 日期",
-    "factor_ids": "factor_ids",
-    "rule_ids": "rule_ids",
-    "origin_id": "origin_id id insight_id",
-    "insight_type": "insight_type",
-    "compile_status": "compile_status",
+    field: (field, *word_list(f"insights.headers.{field}"))
+    for field in (
+        *("text", "source", "kind", "horizon", "areas", "valid_until", "created_at"),
+        *("factor_ids", "rule_ids", "origin_id", "insight_type", "compile_status"),
+    )
 }
 _BY_SUFFIX: Mapping[str, Format] = {
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
@@ -83,7 +77,7 @@ def _known(record: Mapping[str, Any]) -> dict[str, Any]:
     given = {_plain(key): value for key, value in record.items()}
     fields = {}
     for field, names in _FIELDS.items():
-        values = (given.get(_plain(name)) for name in names.split())
+        values = (given.get(_plain(name)) for name in names)
         stripped = (value.strip() if isinstance(value, str) else value for value in values)
         fields[field] = next((value for value in stripped if value not in (None, "", [])), None)
     return {field: value for field, value in fields.items() if value is not None}

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from keptword.lang.words import AFTER_DAY, AFTER_MONTH, AFTER_YEAR
+
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _FRONT_MATTER = re.compile(r"---\n\w+:.*\n(?:(?:\w+:| |- ).*\n)*---\n")
 _QUOTE_MARKS = re.compile(r"^(?:>(?: |$|(?=>)))+(?!\d)")
@@ -11,7 +13,9 @@ _BULLET = re.compile(
     r"(?:[-*+]\s+|[•·‣▪◦–]\s*|\d{1,3}[.)](?:\s+|(?=[^\W\d]))|\d{1,3}、(?!\d)|[(（]\d{1,3}[)）]\s*)"
     rf"(?:{_CHECKBOX})?|{_CHECKBOX}"
 )
-_HEADING_OR_RULE = re.compile(r"#{1,6}\s.*|[\W_]*|\d{4}[-/.年]\d\d?[-/.月]\d\d?日?[:：]?")
+_HEADING_OR_RULE = re.compile(
+    rf"#{{1,6}}\s.*|[\W_]*|\d{{4}}{AFTER_YEAR}\d\d?{AFTER_MONTH}\d\d?{AFTER_DAY}[:：]?"
+)
 _UNDERLINE = re.compile(r"={3,}")
 
 

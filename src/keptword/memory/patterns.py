@@ -61,7 +61,7 @@ class AvoidanceInsight(Record):
         return say("and").join(kinds)
 
     def describe(self, language: str) -> str:
-        """What to tell the person, in "en" or "zh". It gives the facts, and guesses at no cause."""
+        """What to tell the person, in that language. It gives the facts, and guesses at no cause."""
         told = "disengaged" if self.dimension == "everything" else "streak" if self.streak_only else "rate"
         say, weeks = phrasebook(language, "memory"), self.sample_period_weeks
         facts = say(

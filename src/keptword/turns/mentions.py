@@ -6,17 +6,14 @@ from collections.abc import Sequence
 
 from keptword.actions.names import match_names, name_key
 from keptword.lang.numbers import numbers_in
+from keptword.lang.words import pattern, word_list
+from keptword.lang.writing import HAN, has_han
 
-_HAN = re.compile(r"[\u3400-\u9fff]")
-_WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
-_ASPECT = re.compile("[完了过个]")
-# Before "key", these say nothing of which key.
-_NEUTRAL = frozenset(
-    {"the", "a", "an", "my", "that", "this", "your", "some", "to", "up", "old", "little", "other"}
-)
-_COMMON = frozenset(
-    {"you", "can", "could", "please", "and", "for", "want", "with", "now", "帮我", "一下", "我想", "我要"}
-)
+_WORD = re.compile(rf"[{HAN}]|[^\W_{HAN}]+")
+_HAN_PAIR = re.compile(rf"(?=([{HAN}]{{2}}))")
+_ASPECT = pattern("mentions.inside_a_verb")
+_NEUTRAL = frozenset(word_list("mentions.neutral"))
+_COMMON = frozenset(word_list("mentions.common"))
 
 
 def mentions(text: str, value: str | float, names: Sequence[Sequence[str]]) -> bool:
@@ -40,7 +37,7 @@ def shares_a_word(text: str, other: str) -> bool:
 
     def telling(phrase: str) -> set[str]:
         words = set(_WORD.findall(phrase.casefold()))
-        pairs = set(re.findall(r"(?=([\u3400-\u9fff]{2}))", phrase))
+        pairs = set(_HAN_PAIR.findall(phrase))
         return ({word for word in words if len(word) > 2} | pairs) - _NEUTRAL - _COMMON
 
     return any(_same(word, wanted) for wanted in telling(other) for word in telling(text))
@@ -60,8 +57,7 @@ def _names_it(words: list[str], name: str) -> bool:
     wanted = _WORD.findall(" ".join(name_key(name)))
     if not wanted:
         return False
-    if _HAN.search(name):
-        # A verb such as 散步 opens up to take 完 or 了.
+    if has_han(name):
         return any("".join(wanted) in text for text in ("".join(words), _ASPECT.sub("", "".join(words))))
     if "".join(wanted) in words or all(any(_same(word, part) for word in words) for part in wanted):
         return True

@@ -5,25 +5,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from keptword.actions.names import name_key
+from keptword.lang.words import any_of, pattern
 from keptword.turns.mentions import mentions
 
-_OPENS, _CLOSES = r"(?<![离关])开(?!关)|亮", r"(?<!开)关(?![于系])|[熄灭]"
 # For a word of an argument's name, the words for true and the words for false.
 _SIDES = {
-    "on": (
-        rf"\b(?:turn|switch|put) on\b|\bon\b(?! (?:the|my|an?)\b)|{_OPENS}",
-        rf"\b(?:off|out|kill)\b|{_CLOSES}",
-    ),
-    "open": (rf"\bopen|{_OPENS}", rf"\b(?:close|shut)|{_CLOSES}"),
-    "locked": (r"\block|上锁|锁[上好住]", r"\bunlock|[解开]锁"),
-    "enabled": (rf"\b(?:enable|on)\b|启用|{_OPENS}", rf"\b(?:disable|off)\b|[禁停]用|{_CLOSES}"),
+    word: (any_of(f"switches.{word}_true"), any_of(f"switches.{word}_false"))
+    for word in ("on", "open", "locked", "enabled")
 }
-_AMOUNT = r"([\w.]+)"
-_STEP = re.compile(
-    rf"\bby {_AMOUNT}|\b(?:up|down) (?!to\b){_AMOUNT}"
-    rf"|{_AMOUNT}(?: \w+)? (?:more|less|(?:high|low|warm|cool|cold|hott|long|short|loud|quiet|fast|slow)er)\b"
-    r"|(?:[调升提降][高低大小]|[增减][加少]|[上下]调)([\d一二两三四五六七八九十]+)"
-)
+_STEP = pattern("phrasing.step")
 
 
 def says_the_opposite(said: str, args: Mapping[str, Any]) -> bool:

@@ -5,13 +5,14 @@ from typing import Any
 
 from keptword.actions.names import match_names, name_key
 from keptword.errors import ActionFailed
+from keptword.lang.words import word_list
 from keptword.world.board import Board
 from keptword.world.model import Named
 
 MOST_HP_AT_ONCE = 10
 
-ONESELF = ("me", "i", "myself", "self", "you", "player", "user", "我", "自己")
-_BACK = ("back", "回去")
+ONESELF = word_list("world.oneself")
+_BACK = word_list("world.back")
 
 
 def move(board: Board, wanted: str, actor: str | None) -> dict[str, Any]:

@@ -226,7 +226,7 @@ class Ask(BuiltIn[AskKeys]):
         if gathering.wanted and not gathering.has_any:
             return round.phrases("ask_again", question=self.state["opening"])
         if gathering.missing:
-            return round.phrases("ask_for", wanted=gathering.missing[0].addressed)
+            return round.phrases("ask_for", wanted=gathering.missing[0].addressed(round.language))
         return round.phrases("tell_more")
 
     def _ask(self, question: str) -> None:

@@ -4,27 +4,22 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from keptword.lang.words import any_of, pattern, word_list
+from keptword.lang.writing import HAN
 from keptword.scripts.answers.spans import Span, form_of, spans_in
 from keptword.scripts.answers.speech import agrees, statements, tells_nothing, yes_or_no
 from keptword.scripts.answers.wanted import Wanted
 from keptword.scripts.values import as_boolean, as_number, as_text, folded
 from keptword.turns.mentions import mentions
 
-_WORD = re.compile(r"[\u3400-\u9fff]|\d+|[^\W\d_\u3400-\u9fff]+")
+_WORD = re.compile(rf"[{HAN}]|\d+|[^\W\d_{HAN}]+")
 _STEM = 5
 _SHARE_OF_WORDS = 0.7
-_FILLERS = frozenset(
-    _WORD.findall(
-        "a an the of to in on at for from by with and or is are be it its this that their they them i my me "
-        "you your what which whether if name type flag boolean true false one number st nd rd th 的 了"
-    )
-)
-_QUANTITY = re.compile(
-    r"[零一二两三四五六七八九十百千万半几\d]|\b(?:\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty"
-    r"|hundred|thousand|half|dozen|couple|few|several|none|an? (?:hour|day|week|month|year))\b"
-)
-_COURTESY = re.compile(r"^(?:please\b|麻烦你|请你)|(?:\b(?:please|thanks|thank you)|谢谢)\W*$")
-_CALENDAR = re.compile(r"day|night|week|month|year|morning|noon|evening|\bnow\b|[今明昨后周月年晚早午]|星期")
+_FILLERS = frozenset(word_list("answers.fillers"))
+_QUANTITY = re.compile(rf"\d|{any_of('answers.quantity')}")
+_COURTESY = pattern("speech.courtesy")
+_OPENS_WITH_NO = pattern("speech.opens_with_no")
+_CALENDAR = pattern("answers.calendar")
 
 
 def grounded(
@@ -102,7 +97,7 @@ def _is_supported(value: Any, wanted: Wanted, question: str, answer: str) -> boo
     """It is in the answer, or it is in a question that the answer agrees to."""
     told, text, form = statements(answer), folded(as_text(value)), form_of(wanted)
     if isinstance(value, bool):
-        is_replied_to = agrees(answer) or yes_or_no(answer) is not None or re.match(r"no\b|不", told)
+        is_replied_to = agrees(answer) or yes_or_no(answer) is not None or _OPENS_WITH_NO.match(told)
         is_asked = wanted.type == "boolean" or _relevance(wanted, question, by_name=True) > 0
         return _relevance(wanted, told, by_name=True) > 0 or bool(is_asked and is_replied_to)
     if _COURTESY.search(text) and _COURTESY.search(told):  # it copied the answer, and picked nothing out

@@ -8,28 +8,22 @@ from datetime import date, timedelta
 from typing import Any
 
 from keptword.jsonable import to_jsonable
+from keptword.lang import DEFAULT_LANGUAGE
+from keptword.lang.words import AFTER_MONTH, AFTER_YEAR, any_of, pattern, word_table
 from keptword.models.prompts import quote
 from keptword.scripts.answers.speech import yes_or_no
 from keptword.scripts.values import as_boolean, as_text, folded, number_in
 
-_NO_VALUE = re.compile(
-    r"|null|nil|n/a|undefined|unknown|unspecified|no (?:value|answer|information)(?: \w+)?|\.+"
-    r"|not (?:yet )?(?:mentioned|provided|specified|stated|given|known|available|applicable)\b.*"
-    r"|(?:用户|来访者)?(?:尚?未|没有?)(?:明确)?(?:提及|提到|提供|说明|回答|告知).{0,8}|未知|不详|暂无"
+_NO_VALUE = re.compile(rf"\.*|{any_of('answers.no_value')}")
+_OPTIONS = re.compile(
+    rf"{any_of('answers.before_options')}\s*[:：]?\s*([^()（）]+)|^({any_of('answers.bare_options')})$"
 )
-_OPTIONS = re.compile(r"(?:one of|选项|可选)\s*[:：]?\s*([^()（）]+)|^((?:[\w-]+, )+[\w-]+,? or [\w-]+)$")
-_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1, "昨天": -1, "今天": 0, "明天": 1, "后天": 2}
-_SECOND_PERSON = {
-    "they": "you",
-    "them": "you",
-    "their": "your",
-    "the user's": "your",
-    "the person's": "your",
-    "用户": "你",
-    "来访者": "你",
-    "对方": "你",
-}
-_THIRD_PERSON = re.compile(r"\b(?:the user's|the person's|they|them|their)\b|用户|来访者|对方", re.IGNORECASE)
+_BETWEEN_OPTIONS = re.compile(rf"[,，、/]|{any_of('answers.between_options')}")
+_BEFORE_CHOICE = re.compile(rf"^{any_of('answers.before_choice')}(?=.)")
+_DATE = re.compile(rf"(?<!\d)(\d{{4}})\s*{AFTER_YEAR}\s*(\d\d?)\s*{AFTER_MONTH}\s*(\d\d?)(?!\d)")
+_DAYS: dict[str, int] = word_table("answers.days")
+_SECOND_PERSON: dict[str, str] = word_table("answers.second_person")
+_THIRD_PERSON = pattern("answers.third_person", re.IGNORECASE)
 _WRAPPING = " \"'“”「」()（）[]【】<>.。!！"
 
 
@@ -46,14 +40,14 @@ class Wanted:
         form = f"one of: {', '.join(choices)}" if choices else "YYYY-MM-DD" if self.type == "date" else ""
         return f"{self.define or self.name} ({form})" if form else self.define or self.name
 
-    @property
-    def addressed(self) -> str:
+    def addressed(self, language: str) -> str:
         """Its definition, turned to the person: "what keeps you awake"."""
         about = (self.define or self.name.replace("_", " ")).partition(" (")[0].rstrip(".。?？")
         about = _THIRD_PERSON.sub(
             lambda found: _SECOND_PERSON[found[0].lower()], about[:1].lower() + about[1:]
         )
-        needs_article = about[:1].isascii() and not re.match(r"(?:wh|how|your?\b|the\b|an?\b|if\b)", about)
+        is_english = language == DEFAULT_LANGUAGE and about[:1].isascii()
+        needs_article = is_english and not re.match(r"(?:wh|how|your?\b|the\b|an?\b|if\b)", about)
         return f"the {about}" if needs_article else about
 
     @property
@@ -65,7 +59,7 @@ class Wanted:
         """Its choices, or those that its definition lists."""
         if self.choices or not (listed := _OPTIONS.search(self.define)):
             return list(self.choices)
-        parts = re.split(r"[,，、/]| or |或", listed[1] or listed[2])
+        parts = _BETWEEN_OPTIONS.split(listed[1] or listed[2])
         return [part.strip() for part in parts if part.strip()]
 
 
@@ -110,7 +104,7 @@ def choice_named(answer: str, choices: Mapping[str, str]) -> str | None:
     """The key of the choice that an answer names: by its key, its text, both, or its number."""
     if answer in choices:
         return answer
-    said = re.sub(r"^(?:option |我?选择?)(?=.)", "", _bare(answer))
+    said = _BEFORE_CHOICE.sub("", _bare(answer))
     if not said:
         return None
     named = [key for key in choices if said == _bare(key)] or [
@@ -148,7 +142,7 @@ def _bare(text: str) -> str:
 
 def _date_in(text: str, today: date) -> str | None:
     """Never from a form such as 01/02/2027, which reads in two ways."""
-    if found := re.search(r"(?<!\d)(\d{4})\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)(?!\d)", text):
+    if found := _DATE.search(text):
         with suppress(ValueError):
             return date(*map(int, found.groups())).isoformat()
     days = _DAYS.get(text.strip(_WRAPPING))

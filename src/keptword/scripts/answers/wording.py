@@ -3,18 +3,14 @@
 import re
 
 from keptword.lang import DEFAULT_LANGUAGE, may_be_in
+from keptword.lang.words import pattern
 from keptword.lang.writing import script_of
 from keptword.scripts.answers.speech import is_question
 from keptword.scripts.values import folded
 
-_INSTRUCTS = re.compile(
-    r"^(?:\w+ly |then |first,? )?"
-    r"(?:ask|find out|tell them|explain|greet|invite|check|explore|confirm|get them|have them)\b"
-    r"|\b(?:the (?:user|client|person|student)|ask (?:them|whether|if))\b"
-    r"|询问|引导|追问|来访者|用户|对方|^请?(?:问|了解|收集|确认|介绍|告诉(?!我)|向)"
-)
-_INVITES = re.compile(r"(?:please )?tell (?:me|us)\b|请?[你您]?(?:说说|讲讲|聊聊|谈谈|告诉我)")
-_YOU, _I = re.compile(r"\byour?\b|[你您]"), re.compile(r"\b(?:i|my)\b|我")
+_INSTRUCTS = pattern("prompts.instructs")
+_INVITES = pattern("prompts.invites")
+_YOU, _I = pattern("prompts.you"), pattern("prompts.i")
 _ASIDE = re.compile(r"\s*[(（][^()（）]*[)）]")
 
 

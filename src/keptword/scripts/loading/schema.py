@@ -44,7 +44,7 @@ _SHARED = {
     "declare": _list_of("declaration"),
     "interrupts": _list_of("interrupt"),
     "template_scheme": _text("A folder beside the script, with prompts of your own."),
-    "language": _text("en or zh, if the text does not show it."),
+    "language": _text("en, es or zh, if the text does not show it."),
 }
 _PARTS = {
     "session": _mapping(

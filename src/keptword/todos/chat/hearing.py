@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from keptword.actions.context import Context
+from keptword.lang.words import any_of, pattern
 from keptword.todos.naming import number_in, telling_parts
 from keptword.todos.records import BlockingReason
 from keptword.turns.mentions import mentions
@@ -14,29 +15,14 @@ from keptword.turns.records import Conversation
 from keptword.wiring import Wiring
 
 # The last two take a skip out of the statistics, so they are tried last.
-_REASONS: dict[BlockingReason, str] = {
-    "too_big": r"too (?:big|long|hard|much|difficult)|overwhelm|太[大难长多]|困难",
-    "no_energy": r"energy|\btired|exhaust|\bsick|\bill\b|drained|累|没精|没力|困|病",
-    "no_time": r"\btime\b|busy|\blate\b|时间|忙|没空|来不及",
-    "not_relevant": r"relevant|no longer|(?:no|not|n.?t) need|cancell?ed|不需要|不用了|没必要",
-    "blocked": r"block|wait(?:ing| for)|closed|broken|\brain|can.?t (?:reach|get)|在等|卡住|关门|坏了|下雨",
-}
-_PARTLY = re.compile(
-    r"\b(?:part(?:ly|ial\w*)?|half(?:way)?(?! an? hour)|some|bit|most(?:ly)?)\b|一半|部分|一些|一点|没做完",
-    re.IGNORECASE,
-)
-_PLAINLY_PARTLY = re.compile(
-    r"\b(?:did|done|finished) (?:only |about )?(?:half|part|some) (?:of|the|my)\b"
-    r"|\bpartly (?:did|done)\b|[了到]一半(?!的)",
-    re.IGNORECASE,
-)
-_SAYS_MORE = re.compile(r"\b(?:and|but|then|rest)\b|[全完]|但|剩", re.IGNORECASE)
-_DID = re.compile(r"\bi(?:'?ve| have)? (?:just |already )?(?:did|done|finished|completed)\b|完成?.{0,6}了")
-_DID_NOT = re.compile(
-    r"n't\b|\b(?:(?:did|do|wo|ca|have|could)nt|cannot|not|no|never|off|instead|leave out)\b"
-    r"|\b(?:skip|remove|delete|drop|cancel)|[不没别删]|跳过|取消|去掉|移除"
-)
-_OF_ANY_TASK = re.compile(r"\d+|\bmin(?:ute)?s?\b|\bhours?\b|分钟|小时|今天|\btoday\b", re.IGNORECASE)
+_TRIED: tuple[BlockingReason, ...] = ("too_big", "no_energy", "no_time", "not_relevant", "blocked")
+_REASONS = {reason: any_of(f"todos.reasons.{reason}") for reason in _TRIED}
+_PARTLY = pattern("todos.partly", re.IGNORECASE)
+_PLAINLY_PARTLY = pattern("todos.plainly_partly", re.IGNORECASE)
+_SAYS_MORE = pattern("todos.says_more", re.IGNORECASE)
+_DID = pattern("todos.did")
+_DID_NOT = pattern("todos.did_not")
+_OF_ANY_TASK = re.compile(rf"\d+|{any_of('todos.of_any_task')}", re.IGNORECASE)
 
 
 def blocking_reason(words: str) -> BlockingReason:

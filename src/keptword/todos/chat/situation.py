@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from keptword.claims.facts import Fact, Thing
 from keptword.lang import Phrasebook
+from keptword.lang.words import word_list
 from keptword.models.prompts import quote
 from keptword.todos import item_store
 from keptword.todos.agenda import Agenda
@@ -12,7 +13,7 @@ from keptword.todos.slate import deal
 from keptword.turns.plan import PLAN
 from keptword.turns.toolkit import Situation
 
-_DONE = Thing("done", ("complete", "completed", "finished", "完成"))
+_DONE = Thing("done", word_list("todos.done"))
 
 
 def situation_of(agenda: Agenda) -> Situation:

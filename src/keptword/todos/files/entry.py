@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Literal, get_args
 
 from keptword.errors import InputError
+from keptword.lang.words import word_list
 from keptword.memory.vocabulary import Effort, ItemContext, area_names
 from keptword.todos.due import Due
 
@@ -28,14 +29,9 @@ COMPARED = frozenset(
     }
 )
 
-_CONTEXTS: dict[ItemContext, str] = {
-    "desk": "desk computer office 桌前 电脑",
-    "phone": "phone call calls 电话",
-    "outdoor": "outdoor outdoors outside 户外",
-    "talk": "talk 交谈",
-    "rest": "rest 休息",
+_CONTEXT_OF: dict[str, ItemContext] = {
+    word: context for context in get_args(ItemContext) for word in word_list(f"todos.contexts.{context}")
 }
-_CONTEXT_OF = {word: context for context, words in _CONTEXTS.items() for word in words.split()}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
