@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 _ACTION = re.compile(r"([a-z])([?!]?) (.+?)(?:: (.+?))?(?: \| (.+?))?(?: -> (.+))?")
-_PART = re.compile(r"([DSLFNUWPR]) ([a-z]+|[*-]) (.+)|- (.+)")
+_PART = re.compile(r"([DSLFNUWPGR]) ([a-z]+|[*-]) (.+)|- (.+)")
 
 
 @dataclass(frozen=True)
