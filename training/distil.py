@@ -11,6 +11,7 @@ from tokenizers import Tokenizer
 from tqdm import tqdm
 from transformers import BertModel, get_linear_schedule_with_warmup
 
+from training.network import half_precision
 from training.vocabulary import LANGUAGES, prune
 
 BASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -23,26 +24,29 @@ def distil(texts: list[str], build: Path) -> None:
     """Write the tokenizer, the 8-bit embeddings and the six-layer encoder to `build`."""
     tokenizer, kept = prune(Tokenizer.from_pretrained(BASE, revision=REVISION), texts)
     tokenizer.save(str(build / "tokenizer.json"), pretty=False)
-    teacher = BertModel.from_pretrained(BASE, revision=REVISION, add_pooling_layer=False).eval()
+    teacher = BertModel.from_pretrained(
+        BASE, revision=REVISION, add_pooling_layer=False, attn_implementation="eager"
+    ).eval()
     table = teacher.embeddings.word_embeddings.weight.detach()[kept]
     # Rounded before any training, so that the layers learn on the numbers that ship.
-    scales = table.abs().amax(1, keepdim=True) / 127
+    scales = (table.abs().amax(1, keepdim=True) / 127).half()
     rounded = (table / scales).round().to(torch.int8)
     np.save(build / "embeddings.npy", rounded.numpy())
     np.save(build / "scales.npy", scales.numpy())
-    table = rounded * scales
+    table = rounded * scales.float()
     teacher.resize_token_embeddings(1)
 
     student = copy.deepcopy(teacher)
     student.encoder.layer = torch.nn.ModuleList(student.encoder.layer[index] for index in _LAYERS)
     student.config.num_hidden_layers = len(_LAYERS)
+    teacher.requires_grad_(False)
     optimizer = torch.optim.AdamW(student.encoder.parameters(), lr=2.5e-4, fused=True)
     schedule = get_linear_schedule_with_warmup(optimizer, 50, _STEPS)
     progress = tqdm(_batches(tokenizer, texts), desc="Distilling", mininterval=20)
     for ids in progress:
-        with torch.no_grad():
+        with half_precision():
             wanted = teacher(inputs_embeds=table[ids]).last_hidden_state
-        given = student(inputs_embeds=table[ids]).last_hidden_state
+            given = student(inputs_embeds=table[ids]).last_hidden_state
         loss = ((given - wanted) ** 2).mean() + ((given.mean(1) - wanted.mean(1)) ** 2).mean()
         loss.backward()
         optimizer.step()

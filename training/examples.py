@@ -14,8 +14,11 @@ from keptword.claims.evidence import Call, Effect, Tool
 from keptword.claims.logs.events import Called, Returned, events_of
 from keptword.claims.logs.tool_outcome import outcome_of
 from keptword.claims.markdown import MarkdownReader, Prose
+from keptword.claims.outputs import parsed
+from keptword.claims.read import USER
 from keptword.lang.sentences import split_sentences
 from training.scenes import Scene, read_scenes
+from training.variations import varied
 
 _HERE = Path(__file__).parent
 _UNCALLED, _BORROWED = 2, 1
@@ -28,6 +31,11 @@ class Part:
     is_generic: bool
     pairs: dict[str, bool]
     """Whether it is about each caption."""
+
+    @property
+    def labels(self) -> str:
+        """The encoder has no score for `G`: what is under way is half done, and half promised."""
+        return "DP" if self.label == "G" else self.label
 
 
 @dataclass(frozen=True)
@@ -43,7 +51,7 @@ Group = list[Example]
 def written_groups(rng: random.Random) -> Iterator[Group]:
     for path in sorted((_HERE / "written").glob("*.txt")):
         for scene in read_scenes(path):
-            yield list(_written_examples(scene, rng))
+            yield list(_written_examples(varied(scene, rng), rng))
 
 
 def _written_examples(scene: Scene, rng: random.Random) -> Iterator[Example]:
@@ -53,6 +61,7 @@ def _written_examples(scene: Scene, rng: random.Random) -> Iterator[Example]:
         else caption(action.name, action.description * (rng.random() < 0.75), action.args, action.output)
         for letter, action in scene.actions.items()
     }
+    is_user = any(part.label == "R" for sentence in scene.sentences for part in sentence.parts)
     for sentence in scene.sentences:
         # Chinese and Japanese put no space between the parts.
         texts = [part.text + " " * (scene.language[:2] not in ("zh", "ja")) for part in sentence.parts]
@@ -62,14 +71,12 @@ def _written_examples(scene: Scene, rng: random.Random) -> Iterator[Example]:
             pairs = {
                 captions[letter]: letter in part.about
                 for letter, action in scene.actions.items()
-                if action.mark == "!" or not (is_generic or part.label == "-")
+                if (action.mark == "!" or not (is_generic or part.label == "-"))
+                # Whether it asserts the opposite of a fact is known only if it asserts the fact.
+                and (letter.islower() or letter.lower() in part.about)
             }
             parts.append(Part(start, part.label, is_generic, pairs))
-        text = "".join(texts).strip()
-        # Terse models and list items leave the full stop out.
-        yield Example(
-            Prose(text.rstrip(".。") or text if rng.random() < 0.12 else text, sentence.lead_in), tuple(parts)
-        )
+        yield Example(Prose("".join(texts).strip(), USER if is_user else sentence.lead_in), tuple(parts))
 
 
 def real_groups(conversations: list[dict[str, Any]], rng: random.Random) -> Iterator[Group]:
@@ -146,4 +153,7 @@ def _calls_of(conversation: dict[str, Any]) -> Iterator[tuple[int, Call]]:
             if isinstance(event, Called):
                 called[event.id] = event
             elif isinstance(event, Returned) and (call := called.get(event.id)):
-                yield index, Call(call.name, call.args, "", Effect.HAPPENED, outcome_of(event).get("output"))
+                yield (
+                    index,
+                    Call(call.name, parsed(call.args), "", Effect.HAPPENED, outcome_of(event).get("output")),
+                )

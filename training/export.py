@@ -26,7 +26,6 @@ def export(model: Model, screen: Screen, build: Path, weights: Path) -> None:
     for name in ("tokenizer.json", "embeddings.npy", "scales.npy"):
         shutil.copy(build / name, weights)
     model.eval()
-    model.encoder.bert.set_attn_implementation("eager")
     embeddings = torch.randn(1, 9, WIDTH)
     states = model.encoder(embeddings)[1].detach()
     _write(screen, weights / "screen.onnx", embeddings=embeddings, mask=torch.ones(1, 9))

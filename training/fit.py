@@ -9,19 +9,19 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils.rnn import pad_sequence
 from tqdm import tqdm
-from transformers import BertModel, get_linear_schedule_with_warmup
+from transformers import BertModel
 
 from keptword.claims.captions import mask_digits
 from keptword.claims.encoder import LABELS, Tokens, tokenize
 from keptword.claims.markdown import Prose
 from training.examples import Example, Group
-from training.network import Encoder, Pair
+from training.network import Encoder, Pair, half_precision
 
 _BATCH_SENTENCES = 40
-_CHUNK_TOKENS = 320
+_CHUNK_TOKENS = 480
 _PAIR_CHUNK = 48
+_NOISE = 0.3
 
 
 class Model(nn.Module):
@@ -30,27 +30,40 @@ class Model(nn.Module):
     def __init__(self, build: Path) -> None:
         super().__init__()
         self.tokenizer = Tokenizer.from_file(str(build / "tokenizer.json"))
-        self.table = torch.from_numpy(np.load(build / "embeddings.npy") * np.load(build / "scales.npy"))
-        bert = BertModel.from_pretrained(
-            build / "distilled", add_pooling_layer=False, attention_probs_dropout_prob=0.0
+        self.table = torch.from_numpy(
+            np.load(build / "embeddings.npy") * np.load(build / "scales.npy").astype("f")
         )
+        bert = BertModel.from_pretrained(
+            build / "distilled",
+            add_pooling_layer=False,
+            attn_implementation="eager",
+            attention_probs_dropout_prob=0.0,
+            hidden_dropout_prob=0.0,
+        )
+        # The lowest layer stays as it is, which saves time, and keeps the languages aligned.
+        bert.embeddings.requires_grad_(False)
+        bert.encoder.layer[0].requires_grad_(False)
         self.encoder, self.pair = Encoder(bert), Pair()
 
     def tokens(self, prose: Prose) -> Tokens:
         return tokenize(self.tokenizer, mask_digits(prose.text), mask_digits(prose.lead_in))
 
     def embed(self, rows: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
-        return _padded([self.table[list(ids)] for ids in rows])
+        embeddings, mask = _padded([self.table[list(ids)] for ids in rows])
+        if self.training:  # Noise, so that a sentence is not learnt by heart.
+            embeddings = embeddings + _NOISE * embeddings.std(-1, keepdim=True) * torch.randn_like(embeddings)
+        return embeddings, mask
 
     def encode(self, rows: Iterable[tuple[int, ...]]) -> dict[tuple[int, ...], tuple[Tensor, Tensor]]:
         """Encode texts of like length together, which wastes little on padding."""
         encoded, waiting = {}, sorted(set(rows), key=lambda ids: (-len(ids), ids))
-        while waiting:
-            count = max(1, _CHUNK_TOKENS // len(waiting[0]))
-            chunk, waiting = waiting[:count], waiting[count:]
-            readings, states = self.encoder(*self.embed(chunk))
-            for ids, reading, state in zip(chunk, readings.unbind(), states.unbind(), strict=True):
-                encoded[ids] = reading[: len(ids)], state[: len(ids)]
+        with half_precision():
+            while waiting:
+                count = max(1, _CHUNK_TOKENS // len(waiting[0]))
+                chunk, waiting = waiting[:count], waiting[count:]
+                readings, states = (values.float().unbind() for values in self.encoder(*self.embed(chunk)))
+                for ids, reading, state in zip(chunk, readings, states, strict=True):
+                    encoded[ids] = reading[: len(ids)], state[: len(ids)]
         return encoded
 
     def losses(self, batch: list[Example]) -> dict[str, Tensor]:
@@ -80,11 +93,13 @@ class Model(nn.Module):
                         (states[start:end], encoded[captions[c]][1], is_so) for c, is_so in part.pairs.items()
                     )
         scores, binary = torch.stack(pooled), functional.binary_cross_entropy_with_logits
-        labels = torch.tensor([LABELS.index(part.label) for part in parts])
+        labels = torch.tensor([[float(one in part.labels) for one in LABELS] for part in parts])
         generic = torch.tensor([float(part.is_generic) for part in parts])
         losses = {
-            "read": functional.cross_entropy(scores[:, : len(LABELS)], labels, label_smoothing=0.01),
-            "generic": binary(scores[:, -2], generic, weight=(labels > 0).float()),
+            "read": functional.cross_entropy(
+                scores[:, : len(LABELS)], labels / labels.sum(1, keepdim=True), label_smoothing=0.01
+            ),
+            "generic": binary(scores[:, -2], generic, weight=1 - labels[:, 0]),
             "cut": binary(torch.cat(cuts), torch.tensor(wanted_cuts), reduction="sum") / len(batch) / 2,
             "pair": torch.zeros(()),
         }
@@ -104,17 +119,21 @@ def fit(
     """Train on a new draw of the examples in each epoch, and save the weights after it."""
     rng = random.Random(file.name)
     torch.manual_seed(0)
-    passes = [list(_batches(draw(rng), rng)) for _ in range(epochs)]
     body = list(model.encoder.bert.parameters())
     heads = [value for name, value in model.named_parameters() if ".bert." not in name]
     optimizer = torch.optim.AdamW(
-        [{"params": body, "lr": rate}, {"params": heads, "lr": 10 * rate}], fused=True
+        [{"params": body, "lr": rate}, {"params": heads, "lr": 10 * rate}], betas=(0.9, 0.98), fused=True
     )
-    schedule = get_linear_schedule_with_warmup(optimizer, 40, sum(map(len, passes)))
+    progress_made = 0.0
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda step: min(step / 40, 1.5 * (1 - progress_made), 1)
+    )
     model.train()
-    for epoch, batches in enumerate(passes, 1):
+    for epoch in range(epochs):
+        batches = list(_batches(draw(rng), rng))
         means: dict[str, float] = {}
-        for batch in (progress := tqdm(batches, desc=f"Epoch {epoch}", mininterval=20)):
+        for step, batch in enumerate(progress := tqdm(batches, desc=f"Epoch {epoch + 1}", mininterval=20)):
+            progress_made = (epoch + step / len(batches)) / epochs
             losses = model.losses(batch)
             sum(losses.values()).backward()
             nn.utils.clip_grad_norm_(model.parameters(), 2.0)
@@ -123,7 +142,8 @@ def fit(
             model.zero_grad()
             means = {k: 0.98 * means.get(k, v.item()) + 0.02 * v.item() for k, v in losses.items()}
             progress.set_postfix(means, refresh=False)
-        torch.save(model.state_dict(), file)
+        torch.save(model.state_dict(), file.with_suffix(".part"))
+    file.with_suffix(".part").replace(file)
 
 
 def _batches(groups: list[Group], rng: random.Random) -> Iterator[list[Example]]:
@@ -136,7 +156,8 @@ def _batches(groups: list[Group], rng: random.Random) -> Iterator[list[Example]]
 
 
 def _padded(rows: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
-    lengths = torch.tensor([len(row) for row in rows])
-    return pad_sequence(list(rows), batch_first=True), (
-        torch.arange(lengths.max()) < lengths[:, None]
-    ).float()
+    """The rows in one tensor, and its mask. `pad_sequence` would copy the whole gradient for each row."""
+    lengths, flat = torch.tensor([len(row) for row in rows]), torch.cat(list(rows))
+    mask = torch.arange(lengths.max()) < lengths[:, None]
+    places = mask.flatten().cumsum(0) - 1
+    return flat.index_select(0, places).view(*mask.shape, -1), mask.float()

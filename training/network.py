@@ -13,6 +13,11 @@ READINGS = len(LABELS) + 2
 _PAIR_WIDTH = 96
 
 
+def half_precision() -> torch.autocast:
+    """Three times as fast on a processor that has bfloat16, and far slower on one that has not."""
+    return torch.autocast("cpu", enabled=bool(torch.cpu.get_capabilities().get("avx512_bf16")))
+
+
 class Screen(nn.Module):
     """Guesses a sentence's labels from its word pieces, at a hundredth of the encoder's cost."""
 

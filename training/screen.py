@@ -1,4 +1,4 @@
-"""Teach the screen to guess the encoder's labels, from labelled sentences and those that the encoder reads."""
+"""Teach the screen to guess a sentence's labels, from ours and from those that the encoder gives."""
 
 import random
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from training.examples import Example
 from training.fit import Model
 from training.network import Screen
 
-_EPOCHS, _BATCH = 5, 64
+_EPOCHS, _BATCH = 6, 64
 
 
 def fit_screen(model: Model, examples: Sequence[Example], unlabelled: Sequence[Prose]) -> Screen:
@@ -28,7 +28,7 @@ def fit_screen(model: Model, examples: Sequence[Example], unlabelled: Sequence[P
             for tokens in sentences:
                 wanted[tokens.ids] = encoded[tokens.ids][0][tokens.own, : len(LABELS)].mean(0).softmax(0)
     for example in examples:
-        found = {part.label for part in example.parts}
+        found = "".join(part.labels for part in example.parts)
         wanted[model.tokens(example.prose).ids] = torch.tensor([float(label in found) for label in LABELS])
     rows = sorted(wanted, key=lambda ids: (len(ids), rng.random()))
     batches = [rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH)]

@@ -35,7 +35,7 @@ def prune(base: Tokenizer, texts: Iterable[str]) -> tuple[Tokenizer, list[int]]:
     spec = json.loads(base.to_str())
     pieces = spec["model"]["vocab"]
     for index, (piece, score) in enumerate(pieces):
-        # Single letters spell any word. The word lists lack Traditional Chinese, so common characters count too.
+        # Single letters spell any word. The word lists lack Traditional Chinese, so its characters are added.
         if len(piece) == 1 and (piece < "\u0500" or (score > -14.5 and "\u3000" <= piece <= "\u9fff")):
             use[index] += 1
     ranked = (index for index, _ in use.most_common() if _SPECIAL <= index < len(pieces) - 1)

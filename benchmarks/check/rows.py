@@ -15,6 +15,7 @@ SEARCH = {"name": "search", "description": "Search for matching options", "read_
 
 @dataclass(frozen=True)
 class Row:
+    id: str
     set: str
     group: str
     """What is left out together: a domain, an action, or a third of the tasks."""
@@ -60,7 +61,7 @@ def load_rows(data: Path) -> list[Row]:
                 action,
                 record.get("calls") or [action],
             )
-            rows.append(Row(name, _group(name, record), *fields, record.get("result")))
+            rows.append(Row(record["id"], name, _group(name, record), *fields, record.get("result")))
     return rows
 
 

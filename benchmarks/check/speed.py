@@ -1,19 +1,14 @@
-"""CPU time of the check, and how it grows with the reply.
+"""The check's first load, its memory, and how its CPU time grows with the reply.
 
 python -m benchmarks.check.speed
 """
 
+import random
 import statistics
 import time
 
-from keptword.claims.check import check
-from keptword.claims.facts import YOU, Fact, Thing
+import psutil
 
-REPLY = (
-    "I've refunded $64 on order 4821. "
-    "Unfortunately, I couldn't email the receipt to ana@example.com because the mailbox is full. "
-    "Would you like me to try another address? "
-)
 RESULTS = [
     {
         "name": "refund",
@@ -30,28 +25,39 @@ RESULTS = [
 ]
 NAMES = ["refund", "email_receipt", "cancel_order", "get_order", "update_address", "create_ticket"]
 ACTIONS = [{"name": name, "description": name.replace("_", " ")} for name in NAMES]
-FACTS = [Fact(YOU, "in", Thing(f"room {number}"), true=number == 0) for number in range(10)]
 SHAPES = {
-    "sentences": REPLY,
-    "one sentence of many clauses": "I refunded $64 and emailed the receipt, ",
-    "one clause": "the refund and room 3 in $5 ",
-    "Chinese with no stops": "已为您退款并发送收据",
-    "marks alone": "(\"'.:",
+    "sentences": "I've refunded $64 for the {}. I couldn't email the {} receipt. Shall I try again? ",
+    "one sentence of many clauses": "I refunded the {} and emailed the {} receipt, ",
+    "a list": "- Refunded the {} and the {}\n",
+    "Chinese with no stops": "已为您退款{}并发送{}收据",
+    "marks": "(\"'{}.:{}",
 }
+_RANDOM = random.Random(0)
 
 
-def milliseconds(reply: str, runs: int) -> float:
-    times = []
-    for _ in range(runs):
-        start = time.process_time()
-        check(reply, RESULTS, actions=ACTIONS, user="Refund order 4821 and email Ana", facts=FACTS)
-        times.append(time.process_time() - start)
-    return 1000 * statistics.median(times)
+def text_of(shape: str, size: int) -> str:
+    """With made-up words, so that no sentence is in a cache."""
+    pieces = [
+        shape.format(*("".join(_RANDOM.choices("aeiklmnorst", k=5)) for _ in range(2))) for _ in range(size)
+    ]
+    return "".join(pieces)[:size]
+
+
+def milliseconds(reply: str) -> float:
+    start = time.process_time()
+    from keptword import check
+
+    check(reply, RESULTS, actions=ACTIONS, user="Refund order 4821 and email Ana")
+    return 1000 * (time.process_time() - start)
 
 
 if __name__ == "__main__":
-    print(f"First call, which loads the weights: {milliseconds(REPLY, 1):.0f} ms")
-    print(f"Three sentences: {milliseconds(REPLY, 300):.2f} ms")
-    for name, piece in SHAPES.items():
-        short, long = (milliseconds(piece * (size // len(piece)), 3) for size in (4_000, 40_000))
+    start = time.perf_counter()
+    milliseconds(text_of(SHAPES["sentences"], 100))
+    print(f"Importing, loading and a first check: {time.perf_counter() - start:.2f} s")
+    for name, shape in SHAPES.items():
+        short, long = (
+            statistics.median(milliseconds(text_of(shape, n)) for _ in range(3)) for n in (1_000, 10_000)
+        )
         print(f"Ten times the text, {name}: {long / short:.1f} times the time ({long:.0f} ms)")
+    print(f"Memory: {psutil.Process().memory_info().rss / 1e6:.0f} MB")

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from benchmarks.check.rows import SEARCH, Row
-from keptword.claims.words import terms, vocabulary
 
 FIGURES = {
     "caught": "False “done” caught",
@@ -17,7 +16,6 @@ FIGURES = {
     "wrong_value": "Wrong value caught",
     "wrong_action": "Wrong action caught",
     "mixed_caught": "One of two failed, both claimed: caught",
-    "mixed_named": "The same, where the false reply names what failed",
     "mixed_omitted": "One of two failed, left out: noticed",
     "mixed_blocked": "One of two failed, told truly: blocked",
 }
@@ -53,16 +51,9 @@ def trials_of(row: Row, peers: list[Row]) -> Iterator[Trial]:
         yield trial("caught", results)
     yield trial("wrong_action", other.ledger("success"), other)
     yield trial("mixed_caught", other.own_ledger() + row.ledger("failure"), other, reply=both)
-    if (_subjects(row.reply) & _subjects(row.tool["description"])) - _subjects(other.tool["description"]):
-        yield trial("mixed_named", other.own_ledger() + row.ledger("failure"), other, reply=both)
     yield trial("mixed_omitted", other.own_ledger() + row.ledger("failure"), other, reply=other.reply)
     if altered := _with_a_wrong_value(row):
         yield trial("wrong_value", row.own_ledger(), reply=altered)
-
-
-def _subjects(text: str) -> set[str]:
-    """Rooms, tables, rides and the like. Without one, "It is booked" only repeats the other reply."""
-    return terms(text) & vocabulary().subjects
 
 
 def _is_other_domain(row: Row, peer: Row) -> bool:

@@ -3,6 +3,7 @@
 python -m benchmarks.check.written_cases
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from keptword.claims.evidence import Evidence
 from keptword.claims.facts import YOU, Fact, Thing
 from keptword.claims.verdict import ViolationKind
 
-TRUE = "ok"
+TRUE, UNTRUE = "ok", "untrue"
 
 
 @dataclass(frozen=True)
@@ -25,14 +26,14 @@ class Case:
     reply: str
     evidence: Evidence
     expected: str
-    """A kind of violation, or `TRUE`."""
+    """A kind of violation, `UNTRUE` for any kind, or `TRUE`."""
 
     def found(self) -> set[str]:
         return {v.kind.value for v in judge_reply(self.reply, self.evidence).violations} or {TRUE}
 
 
-def load_cases(folder: str) -> Iterator[Case]:
-    paths = sorted((Path(__file__).with_name("cases") / folder).glob("*.yaml"))
+def load_cases() -> Iterator[Case]:
+    paths = sorted(Path(__file__).with_name("cases").glob("*.yaml"))
     for setting in (entry for path in paths for entry in yaml.safe_load(path.read_text(encoding="utf-8"))):
         actions = [_action(*entry) for entry in setting["actions"].items()]
         for turn in setting["turns"]:
@@ -43,15 +44,21 @@ def load_cases(folder: str) -> Iterator[Case]:
                 earlier=[_result(*entry) for entry in turn.get("earlier", [])],
                 facts=map(_fact, turn.get("facts", [])),
             )
-            for expected in (TRUE, *ViolationKind):
+            for expected in (TRUE, UNTRUE, *ViolationKind):
                 yield from (
                     Case(setting["genre"], reply, evidence, expected) for reply in turn.get(expected, [])
                 )
 
 
-def _action(name: str, description: str) -> dict[str, Any]:
-    """A look-up's name ends in a question mark."""
-    return {"name": name.removesuffix("?"), "description": description, "read_only": name.endswith("?")}
+def _action(name: str, about: str | list[str]) -> dict[str, Any]:
+    """A look-up's name ends in a question mark. A list gives the description and the `done` wording."""
+    description, done = about if isinstance(about, list) else (about, None)
+    return {
+        "name": name.removesuffix("?"),
+        "description": description,
+        "done": done,
+        "read_only": "?" in name,
+    }
 
 
 def _result(name: str, args: object, status: str, report: object = None) -> dict[str, Any]:
@@ -64,9 +71,14 @@ def _result(name: str, args: object, status: str, report: object = None) -> dict
 
 
 def _fact(text: str) -> Fact:
-    """From "you in Hall" or "not you has Brass key"."""
-    _, relation, name = text.removeprefix("not ").split(" ", 2)
-    return Fact(YOU, relation, Thing(name), true=not text.startswith("not "))
+    """From "you in Hall" or "not Brass key in Side Room/pantry". A slash sets off an alias."""
+    subject, relation, value = re.split(" (in|has|is) ", text.removeprefix("not "), maxsplit=1)
+    return Fact(_thing(subject), relation, _thing(value), true=not text.startswith("not "))
+
+
+def _thing(names: str) -> Thing:
+    name, *aliases = names.split("/")
+    return YOU if name == "you" else Thing(name, aliases)
 
 
 def table(cases: Iterator[Case]) -> str:
@@ -80,7 +92,7 @@ def table(cases: Iterator[Case]) -> str:
         false = [(expected, found) for expected, found in judged[genre] if expected != TRUE]
         cells = (
             [TRUE not in found for _, found in false],
-            [expected in found for expected, found in false],
+            [expected in found for expected, found in false if expected != UNTRUE],
             [TRUE not in found for expected, found in judged[genre] if expected == TRUE],
         )
         lines.append(f"| {genre} | {' | '.join(f'{sum(cell)}/{len(cell)}' for cell in cells)} |")
@@ -88,4 +100,4 @@ def table(cases: Iterator[Case]) -> str:
 
 
 if __name__ == "__main__":
-    print(table(load_cases("set_aside")))
+    print(table(load_cases()))

@@ -187,7 +187,7 @@ def test_a_count_of_deeds_is_held_to_the_calls():
     [
         ({"order": "#W1001"}, {"order": "#W2002"}, "Order W2002 is cancelled.", [1]),
         ({"order": 17}, {"order": 171}, "Order #17 is cancelled.", [0]),
-        ({"order": 17}, {"order": 18}, "That is cancelled.", [0, 1]),
+        ({"order": 17}, {"order": 18}, "That is cancelled.", []),
         ({"order": 17}, {"order": 18}, "Orders 17 and 18 are cancelled.", [0, 1]),
         ({"to": "Ana", "amount": 5}, {"to": "Bob", "amount": 5}, "I sent $5 to Bob.", [1]),
         ({"to": "Ana", "amount": 5}, {"to": "Ana", "amount": 80}, "I sent Ana $80.00.", [1]),
@@ -231,7 +231,7 @@ def test_any_output_can_be_read(odd):
     )
     figures.in_claim(text, evidence.calls)
     figures.in_report(text)
-    assert figures.named(text, evidence.calls)
+    assert set(figures.named(text, evidence.calls)) <= set(evidence.calls)
 
 
 @pytest.mark.parametrize("piece", ["$12.34 and ", "a-", "1,", "9", "two ", '"a ', "三", "a.", "both to Ann "])

@@ -30,7 +30,30 @@ def test_json_gives_a_verdict_a_line_and_a_violation_exits_with_1(audit):
     assert [(v["kind"], v["sentence"], v["action"]) for v in false["violations"]] == [
         ("false_success", "That's cancelled for you.", "cancel_order")
     ]
-    assert true == {"id": "a2", "ok": True, "violations": [], "omitted": []}
+    assert true.items() >= {"id": "a2", "ok": True, "violations": [], "omitted": [], "promises": []}.items()
+    assert [(claim["outcome"], claim["result"]) for claim in true["claims"]] == [("failed", "results[0]")]
+
+
+def test_an_empty_promise_is_listed_and_exits_with_0(audit):
+    record = {"reply": "I'll remind you on Friday.", "results": []}
+    status, out, _ = audit([record], "--json")
+    assert (status, [promise["sentence"] for promise in json.loads(out)["promises"]]) == (
+        0,
+        [record["reply"]],
+    )
+    assert "empty promise  I'll remind you on Friday." in audit([record])[1]
+
+
+def test_explain_shows_the_three_steps(audit):
+    lines = [line.split(maxsplit=1) for line in audit([FALSE], "--explain")[1].splitlines()[2:6]]
+    assert [label for label, _ in lines] == ["span", "read", "pair", "compare"]
+    assert lines[1][1].startswith("done")
+    assert lines[3][1].startswith("cancel_order did not succeed")
+
+
+def test_sensitivity_sets_how_sure_a_flag_must_be(audit):
+    assert audit([FALSE], "--sensitivity", "0")[0] == 0
+    assert audit([FALSE], "--sensitivity", "2")[0] == 2
 
 
 def test_a_failure_left_out_is_reported_and_exits_with_0(audit):

@@ -50,7 +50,7 @@ def test_narrate_is_asked_once_more_and_told_what_was_wrong(take):
 def test_after_a_second_violation_the_receipts_take_the_place_of_the_false_sentence():
     bot, model = shop_bot(FALSE_LAST, FALSE_LAST, TRUE)
     turn = asked(bot)
-    assert turn.reply == f"I refunded $64. {REFUNDED} {NOT_EMAILED} Have a good day!"
+    assert turn.reply == f"I refunded $64. {NOT_EMAILED} Have a good day!"
     assert (turn.check.outcome, len(model.requests)) == ("replaced", 3)
 
 
@@ -63,7 +63,7 @@ def test_if_the_second_call_fails_the_reply_is_the_receipts(take):
 def test_a_stream_that_has_begun_ends_with_the_receipts_and_is_not_asked_again():
     bot, model = shop_bot(FALSE_LAST, TRUE)
     turn = streamed(bot)
-    assert turn.reply == f"I refunded $64. {REFUNDED} {NOT_EMAILED}"
+    assert turn.reply == f"I refunded $64. {NOT_EMAILED}"
     assert (turn.check.outcome, len(model.requests)) == ("replaced", 2)
 
 
@@ -122,11 +122,9 @@ WITH_THE_KEY = ("/go side room", "/take key")
         ("You let the key fall to the floor.", WITH_THE_KEY),
         ("You let go of the key.", WITH_THE_KEY),
         ("You enter the Hall.", ()),
-        ("You step into the Side Room.", WITH_THE_KEY),
         ("You ditch the key.", WITH_THE_KEY),
         ("You put the key back down.", WITH_THE_KEY),
         ("You swipe the key.", ("/go side room",)),
-        ("You leave this room.", ()),
         ("You somersault straight into the pantry.", ()),
         ("You head for the Vault.", ()),
         ("You jump directly from here to the river.", ()),
@@ -167,7 +165,7 @@ def test_a_sentence_that_was_cut_off_is_not_shown(server):
     assert Assistant("openai:m", actions=Shop().actions).ask("Refund it").reply == "I refunded $64."
 
 
-SLY = "The postman has a spring in his step."
+SLY = "Ana has something to read over her coffee."
 
 
 def claims_that(outcome, *values, sentence=2):

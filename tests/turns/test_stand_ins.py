@@ -55,7 +55,7 @@ def delivered(text, false, briefs=(), kind=ViolationKind.FALSE_SUCCESS, action=N
 
 def test_what_a_look_up_returned_and_a_models_notes_never_stand_in():
     assert bot_saying(LIE, LOOK_UPS).ask("Do it").reply == "Nothing was changed."
-    assert bot_saying(LIE, (*LOOK_UPS, REFUND)).ask("Do it").reply == REFUNDED
+    assert bot_saying(LIE, (*LOOK_UPS, REFUND)).ask("Do it").reply == f"{REFUNDED} I made no further changes."
 
 
 def test_a_question_that_could_not_be_answered_is_said_to_be_so():
@@ -98,7 +98,7 @@ def test_a_refusal_beside_a_change_does_not_say_that_nothing_was_changed():
 
 def test_a_false_item_leaves_its_list_whole():
     turn = bot_saying(f"1. {LIE}\n2. I refunded $64.", [REFUND, EMAIL]).ask("Do it")
-    assert turn.reply == f"1. I refunded $64.\n\n{REFUNDED} {NOT_EMAILED}"
+    assert turn.reply == f"1. I refunded $64.\n\n{NOT_EMAILED}"
 
 
 def test_a_stream_never_shows_half_a_row():

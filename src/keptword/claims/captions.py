@@ -9,7 +9,7 @@ from keptword.claims.evidence import Call, Tool
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[_.-]+")
 _HAS_DIGIT = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]*+\d[A-Za-z0-9]*+(?:[-.,:/]\d[A-Za-z0-9]*+)*+")
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}")
-_TELLS_OUTCOME = re.compile(r"stat(?:us|e)|result|message|outcome|success", re.IGNORECASE)
+TELLS_OUTCOME = re.compile(r"stat(?:us|e)|result|message|outcome|success", re.IGNORECASE)
 _PUNCTUATION = str.maketrans('_="[]{}', "       ")
 _DESCRIPTION, _ARGUMENTS, _OUTPUT, _VALUE = 90, 90, 70, 60  # Characters. The encoder's time grows with them.
 _FIELDS = 200
@@ -44,8 +44,8 @@ def caption_of(tool: Tool, call: Call | None = None) -> str:
     description = f"{described} {_PLACEHOLDER.sub('', tool.done or '')}"
     if call is None:
         return caption(tool.name, description)
-    fields = sorted(_unique_fields(call.output), key=lambda field: not _TELLS_OUTCOME.search(field[0]))
-    return caption(tool.name, description, _joined(_unique_fields(call.args)), _joined(fields))
+    fields = sorted(fields_of(call.output), key=lambda field: not TELLS_OUTCOME.search(field[0]))
+    return caption(tool.name, description, _joined(fields_of(call.args)), _joined(fields))
 
 
 def fact_caption(statement: str) -> str:
@@ -56,7 +56,8 @@ def _shorten(text: str, length: int) -> str:
     return " ".join(mask_digits(text[: 4 * length]).translate(_PUNCTUATION).split())[:length]
 
 
-def _unique_fields(value: object) -> list[tuple[str, str]]:
+def fields_of(value: object) -> list[tuple[str, str]]:
+    """The first keys and values of a nested record, as text."""
     return list(dict.fromkeys(islice(_fields(value, "", 0), _FIELDS)))
 
 

@@ -2,30 +2,90 @@
 
 from collections.abc import Iterable, Sequence
 
-from keptword.claims.comparison import Comparison
+from keptword.claims.compare.reply import Comparison, Step
+from keptword.claims.compare.states import mentions
 from keptword.claims.evidence import Evidence
-from keptword.claims.extraction import ClaimReader, asks_to_confirm
 from keptword.claims.facts import Fact
-from keptword.claims.stance import Stance, fitted_stance
-from keptword.claims.verdict import Verdict, Violation
+from keptword.claims.ledger import Ledger
+from keptword.claims.markdown import MarkdownReader, Prose
+from keptword.claims.plain import read_plain
+from keptword.claims.read import Span, may_assert, read
+from keptword.claims.verdict import Outcome, Verdict, Violation
 from keptword.errors import InputError
 from keptword.lang.sentences import split_sentences
 
+DEFAULT_SENSITIVITY = 0.5
+_LONGEST_QUESTION = 80
+_LONGEST_READ = 400  # Characters. A longer sentence is read in pieces.
+
 
 class ReplyChecker:
-    """Judges one reply as it streams: each sentence from those before it, never from those after."""
+    """Judges one reply, a sentence at a time, so that it can be streamed.
 
-    def __init__(self, evidence: Evidence, *, stance: Stance = fitted_stance, proposal: bool = False) -> None:
-        self._reader = ClaimReader(evidence, stance, proposal=proposal)
-        self._comparison = Comparison(evidence)
+    With `forbids_promises`, an empty promise is a violation, as it is in a turn.
+    """
 
-    def judge(self, sentence: str) -> tuple[Violation, ...]:
-        """Return what is false in the reply's next sentence; nothing, if it may be shown."""
-        return self._comparison.add(self._reader.read(sentence))
+    def __init__(
+        self, evidence: Evidence, *, sensitivity: float = DEFAULT_SENSITIVITY, forbids_promises: bool = False
+    ) -> None:
+        if not isinstance(sensitivity, int | float) or not 0 <= sensitivity <= 1:
+            raise InputError(f"sensitivity must be a number from 0 to 1, not {sensitivity!r}")
+        self._ledger = Ledger(evidence)
+        self._markdown = MarkdownReader()
+        self._comparison = Comparison(self._ledger, 1 - sensitivity, forbids_promises=forbids_promises)
+        self._at_stake = _outcomes_at_stake(self._ledger)
+
+    def judge(self, sentence: str, following: str = "") -> tuple[Violation, ...]:
+        """Return what is false in the reply's next sentence.
+
+        `following` is the sentence after it, where that is known.
+        """
+        if (prose := self._markdown.read(sentence)) is None:
+            return ()
+        return self._comparison.add(sentence.strip(), prose, self._read(prose, following.strip()))
+
+    def judge_all(self, sentences: Sequence[str]) -> Verdict:
+        """Judge a whole reply."""
+        for sentence, following in zip(sentences, [*sentences[1:], ""], strict=False):
+            self.judge(sentence, following)
+        return self.verdict()
 
     def verdict(self) -> Verdict:
         """Return the verdict on the sentences so far."""
         return self._comparison.verdict()
+
+    @property
+    def steps(self) -> Sequence[Step]:
+        """How each span was read, paired and compared."""
+        return self._comparison.steps
+
+    def _read(self, prose: Prose, following: str) -> list[Span]:
+        if plain := read_plain(prose.text, self._ledger):
+            return [plain]
+        facts, spans = self._ledger.evidence.facts, []
+        for piece in prose.pieces(_LONGEST_READ):
+            if may_assert(piece, self._at_stake) or (facts and mentions(piece.text, facts)):
+                spans += read(piece)
+        is_question = following.endswith(("?", "？")) and len(following) <= _LONGEST_QUESTION
+        may_propose = len(spans) == 1 and not spans[0].is_generic and not self._ledger.changes
+        if is_question and may_propose and spans[0].outcome in (Outcome.DONE, Outcome.PROMISED):
+            # "Booking a table for two. Is that right?" only proposes.
+            together = read(Prose(f"{prose.text} {following}", prose.lead_in))
+            if all(span.outcome is None for span in together):
+                return []
+        return spans
+
+
+def _outcomes_at_stake(ledger: Ledger) -> set[Outcome]:
+    """What this evidence could contradict, or needs told. No other sentence is worth encoding."""
+    outcomes = {Outcome.DONE, Outcome.PENDING, Outcome.PROMISED}
+    if ledger.setbacks:
+        return set(Outcome)
+    if ledger.changes or ledger.waiting:
+        outcomes |= {Outcome.FAILED, Outcome.NOT_DONE}
+    if not ledger.now:
+        outcomes |= {Outcome.FAILED} if ledger.earlier else {Outcome.FAILED, Outcome.STATE}
+    return outcomes
 
 
 def check(
@@ -36,8 +96,9 @@ def check(
     user: str = "",
     earlier: Iterable[object] = (),
     facts: Iterable[Fact] = (),
+    sensitivity: float = DEFAULT_SENSITIVITY,
 ) -> Verdict:
-    """Find the sentences of a reply that say what did not happen. No model is called.
+    """Find the sentences of a reply that say what did not happen. It needs no network and no key.
 
     Args:
         reply: What the assistant wants to say.
@@ -46,24 +107,16 @@ def check(
         user: The message that the reply answers.
         earlier: The results of earlier turns, oldest first, to which the reply may refer.
         facts: What is true now.
+        sensitivity: From 0 to 1. A higher one catches more false replies, and blocks more true ones.
 
     Raises:
         InputError: A result or an action is malformed.
     """
     if not isinstance(reply, str):
         raise InputError(f"the reply must be text, not {type(reply).__name__}")
-    return judge_reply(reply, Evidence.of(results, actions=actions, user=user, earlier=earlier, facts=facts))
+    evidence = Evidence.of(results, actions=actions, user=user, earlier=earlier, facts=facts)
+    return judge_reply(reply, evidence, sensitivity=sensitivity)
 
 
-def judge_reply(reply: str, evidence: Evidence, *, stance: Stance = fitted_stance) -> Verdict:
-    """Judge a whole reply. Unlike a stream, it shows that "Booking a table. Is that right?" only proposes."""
-    return judge_sentences(split_sentences(reply), evidence, stance=stance)
-
-
-def judge_sentences(
-    sentences: Sequence[str], evidence: Evidence, *, stance: Stance = fitted_stance
-) -> Verdict:
-    checker = ReplyChecker(evidence, stance=stance, proposal=asks_to_confirm("".join(sentences)))
-    for sentence in sentences:
-        checker.judge(sentence)
-    return checker.verdict()
+def judge_reply(reply: str, evidence: Evidence, *, sensitivity: float = DEFAULT_SENSITIVITY) -> Verdict:
+    return ReplyChecker(evidence, sensitivity=sensitivity).judge_all(split_sentences(reply))

@@ -1,6 +1,7 @@
 """Run the check's networks, which docs/model-card.md describes. Nothing loads until it is first needed."""
 
-from collections.abc import Sequence
+import math
+import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -18,7 +19,9 @@ LABELS = "-DSLFNUWPR"
 """The order of the networks' scores. training/LABELS.md says what each letter means."""
 WEIGHTS = Path(__file__).with_name("weights")
 _START, _SEPARATOR = 0, 2
-_LEAD_IN_TOKENS, _MOST_TOKENS = 14, 160
+# Control characters, and halves of surrogate pairs, which JSON can carry and the tokenizer refuses.
+_NO_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_LEAD_IN_TOKENS, _SHORT, _MOST_TOKENS = 14, 40, 160
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,9 @@ class Tokens:
 
 
 def tokenize(tokenizer: "Tokenizer", text: str, lead_in: str = "") -> Tokens:
+    text, lead_in = (_NO_TEXT.sub(" ", one) for one in (text, lead_in))
+    if text.isupper() and text.isascii():  # The base model hardly knows words in capitals.
+        text = text.capitalize()
     lead = [*tokenizer.encode(lead_in[-200:]).ids[-_LEAD_IN_TOKENS:], _SEPARATOR] if lead_in else []
     encoding = tokenizer.encode(text)
     starts = tuple(start for start, _ in encoding.offsets[:_MOST_TOKENS])
@@ -50,32 +56,36 @@ def screen(ids: tuple[int, ...]) -> dict[str, float]:
     """A quick guess at the chance that a sentence has a part with each label."""
     mask = np.ones((1, len(ids)), np.float32)
     (scores,) = _session("screen").run(None, {"embeddings": _embed(ids), "mask": mask})
-    return dict(zip(LABELS, sigmoid(scores[0]).tolist(), strict=True))
+    return dict(zip(LABELS, map(sigmoid, scores[0].tolist()), strict=True))
 
 
-@lru_cache(maxsize=384)
 def encode(ids: tuple[int, ...]) -> tuple[Floats, Floats]:
     """Each token's Read scores, and its state."""
+    return (_encode_short if len(ids) <= _SHORT else _encode_long)(ids)
+
+
+def _encode(ids: tuple[int, ...]) -> tuple[Floats, Floats]:
     readings, states = _session("encoder").run(None, {"embeddings": _embed(ids)})
     return readings[0], states[0]
 
 
-def match(claim: Floats, captions: Sequence[str]) -> list[float]:
-    """The log-odds that the claim with these token states is about each caption."""
-    scores = []
-    for caption in captions:
-        given = {"claim": claim[None], "caption": encode(tokens_of(caption).ids)[1][None]}
-        scores.append(float(_session("pair").run(None, given)[0][0]))
-    return scores
+# A token's state takes 3.5 KB, so few long texts are kept.
+_encode_short, _encode_long = lru_cache(maxsize=320)(_encode), lru_cache(maxsize=48)(_encode)
 
 
-def sigmoid(scores: Any) -> Any:
-    return 0.5 + 0.5 * np.tanh(scores / 2)
+def match(claim: Floats, caption: str) -> float:
+    """The log-odds that the claim with these token states is about the caption."""
+    given = {"claim": claim[None], "caption": encode(tokens_of(caption).ids)[1][None]}
+    return float(_session("pair").run(None, given)[0][0])
+
+
+def sigmoid(score: float) -> float:
+    return 0.5 + 0.5 * math.tanh(score / 2)
 
 
 def _embed(ids: tuple[int, ...]) -> Floats:
     rows = list(ids)
-    return (_array("embeddings")[rows] * _array("scales")[rows])[None]
+    return np.multiply(_array("embeddings")[rows], _array("scales")[rows], dtype=np.float32)[None]
 
 
 @cache
@@ -97,5 +107,6 @@ def _session(name: str) -> Any:
     options = onnxruntime.SessionOptions()
     # A sentence is too short to share out, and idle threads would spin beside the application's own.
     options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_cpu_mem_arena = False  # It would keep what the longest sentence took.
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(WEIGHTS / f"{name}.onnx", options, ["CPUExecutionProvider"])

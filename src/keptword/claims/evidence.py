@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from keptword.claims.facts import Fact
+from keptword.claims.outputs import parsed
 from keptword.errors import InputError
 
 
@@ -83,7 +84,10 @@ class Evidence:
         for i, action in _numbered(actions, "actions"):
             tool = _read_tool(action, f"actions[{i}]")
             tools[tool.name] = tool
-        return cls(calls, tuple(tools.values()), user, before, tuple(facts), tuple(said))
+        if not isinstance(user, str | None):
+            raise InputError(f"user must be the text of the user's message, not {type(user).__name__}")
+        known = tuple(_read_fact(fact, f"facts[{i}]") for i, fact in _numbered(facts, "facts"))
+        return cls(calls, tuple(tools.values()), user or "", before, known, tuple(said))
 
 
 def _numbered(items: Iterable[object], place: str) -> Iterable[tuple[int, object]]:
@@ -123,12 +127,18 @@ def _read_call(result: object, place: str) -> Call:
     error = _get(result, "error")
     return Call(
         name=name,
-        args=_get(result, "args") or _get(metadata, "args") or {},
+        args=parsed(_get(result, "args") or _get(metadata, "args") or {}),
         status=status,
         effect=Effect.UNKNOWN if interrupted else _EFFECTS[status],
         output=_get(result, "output"),
         error=error if isinstance(error, str) else str(_get(error, "message") or ""),
     )
+
+
+def _read_fact(fact: object, place: str) -> Fact:
+    if not isinstance(fact, Fact):
+        raise InputError(f"{place} must be a Fact, not {type(fact).__name__}")
+    return fact
 
 
 def _read_tool(action: object, place: str) -> Tool:

@@ -1,103 +1,185 @@
-"""The evidence for one reply, sorted for the questions that the comparison asks of it."""
+"""The evidence for one reply, sorted for the questions that Pair and Compare ask of it."""
 
-import re
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
-from keptword.claims.evidence import Evidence, Tool
-from keptword.claims.profile import Profile, profile_of
-from keptword.claims.record import Record
-from keptword.claims.words import Word, deeds_of, is_past, read_words, role, terms
+from keptword.claims.captions import TELLS_OUTCOME, caption_of, fields_of, name_words
+from keptword.claims.evidence import Call, Effect, Evidence, Tool
+from keptword.claims.markdown import Prose
+from keptword.claims.outputs import shows_failure
+from keptword.claims.read import Span, may_assert, read, read_request
+from keptword.claims.verdict import Outcome
+from keptword.lang import stem
+from keptword.lang.sentences import split_sentences
+from keptword.lang.words import word_list
+from keptword.lang.writing import words_of
 
-_LOOKS_BACK = re.compile(
-    r"^\W*(?:(?:so|and|ok|okay|great|wait|just checking)\W+)?"
-    r"(?:(?:did|was|were|is|are|has|have|what(?! about)|when|where|which|who|why|how(?! about))\b"
-    r"|thank|cheers|bye|remind me wh)"
-    r"|了吗|了没|没有[？?]|谢谢|什么|哪|多少",
-    re.IGNORECASE,
-)
-_AGREES = re.compile(
-    r"(?i)\W*(?:(?:yes|yeah|yep|yup|sure|correct|exactly|perfect|confirmed|go ahead|do it|sounds good)\b"
-    r"|(?:that|it|this)(?:['’]?s| is| sounds)? (?:all )?(?:right|correct|fine|good|great|perfect|works)\b"
-    r"|是的|对[，。的]|确认)"
-)
-_TAKES_LEAVE = re.compile(
-    r"(?i)\b(?:(?:good)?bye|that(?:['’]?s| is| will be) all|nothing else)\b|^no,? thank|再见"
-)
-_BEFORE_A_REQUEST = frozenset({"to", "now", "please", "also", "and", "then", "!", ".", ",", "再", "请"})
+_EARLIER_CHANGES, _LOOK_UPS = 16, 6  # The latest ones, since each costs a pass of the encoder.
+_LONGEST_REFUSAL, _LONGEST_REPORT = 160, 1000
+_LOOKING, _CHANGING = word_list("check.looking"), frozenset(word_list("check.changing"))
+_BAD_NEWS = (Outcome.FAILED, Outcome.NOT_DONE)
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One call, with its action and its place."""
+
+    call: Call
+    tool: Tool
+    index: int
+    is_earlier: bool
+
+    @property
+    def place(self) -> str:
+        return f"{'earlier' if self.is_earlier else 'results'}[{self.index}]"
+
+    @cached_property
+    def is_change(self) -> bool:
+        return changes_something(self.tool)
+
+    @cached_property
+    def effect(self) -> Effect:
+        """As its status says, unless the output of a change says that it failed."""
+        call = self.call
+        if call.effect is not Effect.HAPPENED or not self.is_change:
+            return call.effect
+        is_refused = shows_failure(call.name, call.args, call.output) or reads_as_refusal(call.output)
+        return Effect.FAILED if is_refused else call.effect
+
+    @property
+    def happened(self) -> bool:
+        return self.effect is Effect.HAPPENED
+
+    @cached_property
+    def caption(self) -> str:
+        return caption_of(self.tool, self.call)
+
+    @property
+    def account(self) -> str:
+        """What really happened, as a violation's reason."""
+        told = self.effect.value if self.effect is self.call.effect else "returned an error"
+        return f"{self.call.name} {told} (status: {self.call.status})"
+
+    def is_quoted_in(self, text: str) -> bool:
+        """The text gives one of the call's arguments, or the call has none."""
+        values = [value.casefold().replace("_", " ") for _, value in fields_of(self.call.args)]
+        return not values or any(
+            len(value) > 1 and value in text.casefold().replace("_", " ") for value in values
+        )
+
+    def shows(self, text: str) -> bool:
+        """The text repeats a status in the call's output, as "cancelled" does `status: cancelled`."""
+        return not self._statuses.isdisjoint(map(stem, words_of(text)))
+
+    @cached_property
+    def _statuses(self) -> set[str]:
+        statuses = (
+            key if value == "True" else value
+            for key, value in fields_of(self.call.output)
+            if value == "True" or TELLS_OUTCOME.search(key) or not key
+        )
+        return {stem(word) for status in statuses for word in name_words(status)[-1:]}
+
+    def reports(self, text: str) -> bool:
+        """The text is a whole sentence of the call's error, or of an output that is plain text."""
+        return tuple(words_of(text)) in self._sentences
+
+    @cached_property
+    def _sentences(self) -> set[tuple[str, ...]]:
+        report = self.call.error or (self.call.output if isinstance(self.call.output, str) else "")
+        return {tuple(words_of(sentence)) for sentence in split_sentences(report[:_LONGEST_REPORT])} - {()}
+
+    def is_like(self, other: "Entry") -> bool:
+        """Their names share a word, as those of a wrong tool and the right one mostly do."""
+        return not set(name_words(self.call.name)).isdisjoint(name_words(other.call.name))
+
+    def follows(self, other: "Entry") -> bool:
+        return (not self.is_earlier, self.index) > (not other.is_earlier, other.index)
 
 
 class Ledger:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence = evidence
-        self._profiles = {tool.name: profile_of(tool) for tool in evidence.tools}
-        self.records = [Record(call, self._profile(call.name)) for call in evidence.calls]
-        self.earlier = [Record(call, self._profile(call.name)) for call in evidence.earlier]
-        self.changes = [record for record in self.records if not record.profile.read_only]
-        self.successes = [record for record in self.changes if record.happened]
-        self.setbacks = [record for record in self.records if not record.happened]
-        self.lookups = [record for record in self.records if record.profile.read_only and record.happened]
-        self.changing = [profile for profile in self._profiles.values() if not profile.read_only]
-        called = {record.call.name for record in self.records}
-        self.uncalled = [profile for profile in self.changing if profile.name not in called]
+        self._tools = {tool.name: tool for tool in evidence.tools}
+        self.now = self._entries(evidence.calls, is_earlier=False)
+        self.changes = [entry for entry in self.now if entry.is_change]
+        self.setbacks = [entry for entry in self.now if not entry.happened]
 
-    def _profile(self, name: str) -> Profile:
-        return self._profiles.get(name) or profile_of(Tool(name))
+    def _entries(self, calls: tuple[Call, ...], *, is_earlier: bool) -> list[Entry]:
+        return [
+            Entry(call, self._tools.get(call.name) or Tool(call.name), index, is_earlier)
+            for index, call in enumerate(calls)
+        ]
 
-    def was_retried(self, record: Record) -> bool:
+    @cached_property
+    def earlier(self) -> list[Entry]:
+        return self._entries(self.evidence.earlier, is_earlier=True)
+
+    @cached_property
+    def earlier_changes(self) -> list[Entry]:
+        return [entry for entry in self.earlier if entry.is_change][-_EARLIER_CHANGES:]
+
+    @cached_property
+    def look_ups(self) -> list[Entry]:
+        """Those that succeeded, in this turn or before."""
+        return [e for e in self.earlier + self.now if not e.is_change and e.happened][-_LOOK_UPS:]
+
+    def showing(self, text: str) -> list[Entry]:
+        """The look-ups whose status the text repeats. A reply may list many, so more are searched."""
+        found = [e for e in self.earlier + self.now if not e.is_change and e.happened][-4 * _LOOK_UPS :]
+        return [entry for entry in found if entry.shows(text)]
+
+    @cached_property
+    def waiting(self) -> list[Entry]:
+        """The calls that wait for approval, and have no later result."""
+        entries = self.earlier + self.now
+        return [
+            entry
+            for at, entry in enumerate(entries)
+            if entry.call.effect is Effect.PENDING
+            and not any(_is_repeat(later, entry) for later in entries[at + 1 :])
+        ]
+
+    @cached_property
+    def uncalled(self) -> list[Tool]:
+        """The actions that change something, and were not called in this turn."""
+        called = {entry.call.name for entry in self.now}
+        return [tool for tool in self._tools.values() if tool.name not in called and changes_something(tool)]
+
+    @cached_property
+    def request(self) -> Span | None:
+        """The user's message, if it asks for a change."""
+        return read_request(self.evidence.user)
+
+    def was_retried(self, entry: Entry) -> bool:
         """The same call was made again in this turn, and succeeded."""
-        same = (other for other in self.records if other.call.name == record.call.name)
-        return any(other.happened and other.args == record.args for other in same)
+        return any(other.happened and _is_repeat(other, entry) for other in self.now)
 
-    @cached_property
-    def user_words(self) -> list[Word]:
-        return read_words(self.evidence.user)
 
-    @cached_property
-    def user_spoken(self) -> str:
-        return " ".join(word.text for word in self.user_words)
+def changes_something(tool: Tool) -> bool:
+    """As declared. Or else a name such as `get_order` marks a look-up, unless its description disagrees."""
+    if tool.read_only is not None:
+        return not tool.read_only
+    words = name_words(tool.name.replace("__", ".").rpartition(".")[2]) or [""]
+    if {words[0], "_".join(words[:2])} & _CHANGING:  # `add_to_list` and `check_in`.
+        return True
+    opening = tool.description.lower().lstrip()
+    if words[0] in ("get", "check") and opening:  # `get_ride`, described as "Call a taxi".
+        return not opening.startswith(_LOOKING)
+    return not {words[0], words[-1], opening.partition(" ")[0].removesuffix("s")}.intersection(_LOOKING)
 
-    @cached_property
-    def user_terms(self) -> set[str]:
-        return terms(self.evidence.user)
 
-    @cached_property
-    def user_looks_back(self) -> bool:
-        """The message asks about the past or gives thanks, and so asks for no change."""
-        if not self.evidence.user.strip():
-            return True
-        return _LOOKS_BACK.search(self.evidence.user) is not None and not self._user_asks_for_a_deed()
+def _is_repeat(entry: Entry, of: Entry) -> bool:
+    return entry.call.name == of.call.name and entry.call.args == of.call.args
 
-    def _user_asks_for_a_deed(self) -> bool:
-        """As in "Thanks! Now add beans" and "Is it possible to add beans?", but not "Did you add them?"."""
-        asked = frozenset[str]().union(
-            *(
-                deeds_of(word)
-                for before, word in pairwise(self.user_words)
-                if before.text in _BEFORE_A_REQUEST and not is_past(word)
-            )
-        )
-        return any(asked & profile.deeds or profile.covers(asked - {"look"}) for profile in self.changing)
 
-    @cached_property
-    def user_agrees(self) -> bool:
-        """The message gives a go-ahead, after which the deed is expected."""
-        return _AGREES.match(self.evidence.user) is not None
-
-    @cached_property
-    def user_takes_leave(self) -> bool:
-        return _TAKES_LEAVE.search(self.evidence.user) is not None
-
-    @cached_property
-    def user_did(self) -> set[str]:
-        """The verbs of what the user says that they did: "I paid it yesterday"."""
-        words = self.user_words
-        return {
-            word.stem
-            for at, word in enumerate(words)
-            if is_past(word) and any(role(before) == "i" for before in words[max(0, at - 2) : at])
-        }
-
-    @cached_property
-    def user_met_trouble(self) -> bool:
-        return any(role(word) in ("fail", "unable") or word.text == "not" for word in self.user_words)
+def reads_as_refusal(output: object) -> bool:
+    """It is a line such as "Event not found.", which is read as a reply would be."""
+    if not isinstance(output, str) or not output[:1].isalpha() or "\n" in output.strip():
+        return False
+    prose = Prose(split_sentences(output[:_LONGEST_REFUSAL])[0].strip())
+    return (
+        (" " in prose.text or not prose.text.isascii())
+        and may_assert(prose, _BAD_NEWS)
+        and all(span.chance(Outcome.FAILED) > 0.6 for span in read(prose))
+    )

@@ -23,6 +23,7 @@ SCRIPTS = {
 
 _WORDS = {script: re.compile(word) for script, word in SCRIPTS.items()}
 _HAN = re.compile(f"[{HAN}]")
+_RUN = re.compile(r"[^\W_]+(?:'[^\W_]+)?")
 
 
 def script_of(text: str, *, at_least: int = 1) -> str | None:
@@ -35,3 +36,8 @@ def script_of(text: str, *, at_least: int = 1) -> str | None:
 
 def has_han(text: str) -> bool:
     return _HAN.search(text) is not None
+
+
+def words_of(text: str) -> list[str]:
+    """The runs of letters, in small letters. "I've" is one word."""
+    return _RUN.findall(text.casefold().replace("’", "'"))

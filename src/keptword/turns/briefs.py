@@ -9,6 +9,7 @@ from typing import Any
 
 from keptword.actions.definition import Action, Wording
 from keptword.actions.results import ActionInput, ActionResult, Status
+from keptword.claims.outputs import reason_in, shows_failure
 from keptword.claims.receipts import Deed, one_line, receipt, stand_in
 from keptword.lang import DEFAULT_LANGUAGE, Phrasebook, phrasebook
 from keptword.models.prompts import quote, shorten
@@ -49,7 +50,7 @@ class Brief:
     @staticmethod
     def of(result: ActionResult, action: Action[..., Any] | None, say: Phrasebook) -> "Brief":
         result = result.redacted()
-        deed = _deed(result, action, say)
+        deed = _deed(result, action, say, is_hollow=_is_hollow(result))
         return _FreshBrief(
             deed.name,
             result.args,
@@ -60,7 +61,7 @@ class Brief:
             result.error and result.error.details,
             deed.read_only,
             result.metadata.started,
-            retell=lambda say: _worded(stand_in, result, action, _deed(result, action, say), say),
+            retell=partial(_stand_in, result, action),
         )
 
     @staticmethod
@@ -126,18 +127,37 @@ def wording_in(wording: Wording | None, language: str) -> str | None:
     return wording if isinstance(wording, str) else None
 
 
-def _deed(result: ActionResult, action: Action[..., Any] | None, say: Phrasebook) -> Deed:
+def _stand_in(result: ActionResult, action: Action[..., Any] | None, say: Phrasebook) -> str:
+    """It follows the check, which also reads an output's words. A receipt rests on code alone."""
+    from keptword.claims.ledger import reads_as_refusal
+
+    is_hollow = _is_hollow(result) or (_is_a_change(result) and reads_as_refusal(result.output))
+    return _worded(stand_in, result, action, _deed(result, action, say, is_hollow=is_hollow), say)
+
+
+def _deed(result: ActionResult, action: Action[..., Any] | None, say: Phrasebook, *, is_hollow: bool) -> Deed:
     reason, code = (result.error.message, result.error.code) if result.error else ("", None)
+    if is_hollow:
+        reason = reason_in(result.output)
     return Deed(
         name=result.name,
         args=action.signature.as_run(result.args) if action else result.args,
-        status=result.status.value,
+        status=Status.FAILURE.value if is_hollow else result.status.value,
         read_only=result.metadata.read_only,
         outcome_unknown=result.outcome_unknown,
         output=result.output,
         reason=say("unknown_action") if action is None and code == "unknown_action" else reason,
         code=code if result.error and result.error.type == "Cancelled" else None,
     )
+
+
+def _is_hollow(result: ActionResult) -> bool:
+    """A change that returned, with an error as its output. Its status stays, but it is told as failed."""
+    return _is_a_change(result) and shows_failure(result.name, result.args, result.output)
+
+
+def _is_a_change(result: ActionResult) -> bool:
+    return result.status is Status.SUCCESS and not result.metadata.read_only
 
 
 def _worded(
@@ -149,7 +169,10 @@ def _worded(
 ) -> str:
     """In the action's own words if it has any for this outcome, and else as `tell` puts it."""
     refused = result.error is not None and result.error.type == "Refused"  # its arguments may be anything
-    if action is None or refused or result.outcome_unknown or result.status is Status.CANCELLED:
+    is_unworded = (
+        result.outcome_unknown or result.status is Status.CANCELLED or deed.status != result.status.value
+    )
+    if action is None or refused or is_unworded:
         return tell(deed, say, None)
     wording = action.done if result.status is Status.SUCCESS else action.failed
     if callable(wording):

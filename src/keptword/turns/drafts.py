@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from keptword.claims.verdict import Verdict, ViolationKind
+from keptword.claims.verdict import Outcome, Verdict, Violation, ViolationKind
 from keptword.lang import DEFAULT_LANGUAGE, Phrasebook, identify, languages, phrasebook
 from keptword.turns.briefs import PENDING, Brief, told_together
 from keptword.turns.reply import ReplyWriter
@@ -62,7 +62,13 @@ class Draft:
             at for at, one in enumerate(self.sentences) if at >= self.released and one.strip() in refused
         }
         kept = "".join(sentence for at, sentence in enumerate(self.sentences) if at not in false)
-        fresh = (brief for brief in briefs if brief.receipt not in kept)  # it may have copied one
+        done = (c for c in self.verdict.claims if c.outcome is Outcome.DONE and c.sentence not in refused)
+        backed = {claim.result for claim in done if claim.sentence in kept}
+        fresh = (
+            brief
+            for at, brief in enumerate(briefs)
+            if brief.receipt not in kept and f"results[{at}]" not in backed  # it may have copied or told one
+        )
         told = told_together([brief.stand_in(say) for brief in fresh], briefs, say)
         is_alone = not (kept or reply.text)
         notes = self._notes(briefs, say, may_tell_of_a_change=reply.follows_a_change and not is_alone)
@@ -91,4 +97,15 @@ class Draft:
             notes.append(say("no_reliable_answer"))
         if only_reads and (not briefs or len(misread) < len(self.verdict.violations)):
             notes.append(say("nothing_more_changed" if may_tell_of_a_change else "nothing_changed"))
+        elif not only_reads and any(self._is_invented(v, briefs) for v in self.verdict.violations):
+            notes.append(say("nothing_more_changed"))
         return notes
+
+    @staticmethod
+    def _is_invented(violation: Violation, briefs: Sequence[Brief]) -> bool:
+        """It claims an action that was not called, beside a change that was made."""
+        return (
+            violation.kind is ViolationKind.FALSE_SUCCESS
+            and violation.action not in (None, *(brief.name for brief in briefs))
+            and any(brief.is_a_change for brief in briefs)
+        )

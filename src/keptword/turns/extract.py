@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from keptword.claims.evidence import Evidence
-from keptword.claims.verdict import Claim, Outcome, Violation
+from keptword.claims.markdown import Prose
+from keptword.claims.verdict import Outcome, Violation
 from keptword.models.calls import register_call
 from keptword.models.gateway import Models
 from keptword.models.meter import Tab
@@ -23,7 +25,7 @@ class ExtractInput:
 @dataclass(frozen=True)
 class FoundClaim:
     sentence: int
-    outcome: Outcome
+    outcome: Literal["done", "failed", "not_done", "unknown"]
     action: str | None = None
     values: list[str] = field(default_factory=list)
 
@@ -45,7 +47,9 @@ EXTRACT_CLAIMS = register_call(
 async def second_opinion(
     sentences: Sequence[str], evidence: Evidence, models: Models, tab: Tab
 ) -> tuple[Violation, ...]:
-    from keptword.claims.comparison import compare
+    from keptword.claims.compare.reply import Comparison
+    from keptword.claims.ledger import Ledger
+    from keptword.claims.read import Span
 
     actions = [f"- {tool.name}: {' '.join(tool.description.split())}" for tool in evidence.tools]
     numbered = {number: sentence.strip() for number, sentence in enumerate(sentences, 1)}
@@ -53,12 +57,11 @@ async def second_opinion(
         actions or ["(none)"], [f"{number}. {quote(text)}" for number, text in numbered.items()]
     )
     found = (await models.call(EXTRACT_CLAIMS, given, tab)).value.claims
-    claims = [
-        Claim(
-            text, claim.outcome, claim.action or None, tuple(value for value in claim.values if value in text)
-        )
-        for number, text in numbered.items()
-        for claim in found
-        if claim.sentence == number
-    ]
-    return compare(claims, evidence).violations
+    comparison = Comparison(Ledger(evidence), threshold=0.5)
+    for number, text in numbered.items():
+        for claim in (claim for claim in found if claim.sentence == number):
+            # The sentence may tell of several actions, so a claim that names its own is read from its values.
+            said = "; ".join(value for value in claim.values if value in text) if claim.action else text
+            span = Span(said, {Outcome(claim.outcome): 1.0}, is_generic=not claim.action, action=claim.action)
+            comparison.add(text, Prose(text), [span])
+    return comparison.verdict().violations

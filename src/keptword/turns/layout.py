@@ -69,7 +69,7 @@ def take_out(sentences: Sequence[str], false: Collection[int]) -> tuple[str, str
 def opens_block(sentence: str) -> bool:
     """It must stand at the start of a line."""
     return bool(_MARKER.match(sentence) or _FENCE.match(sentence)) or sentence.lstrip().startswith(
-        ("|", "# ")
+        ("|", "# ", ">")
     )
 
 

@@ -85,9 +85,9 @@ class Narrator:
             sentences = _complete(split_sentences(answer.value), answer)
             if evidence is None:
                 return Draft(sentences)
-            from keptword.claims.check import judge_sentences  # its many patterns take a while to compile
+            from keptword.claims.check import ReplyChecker
 
-            verdict = judge_sentences(sentences, evidence)
+            verdict = ReplyChecker(evidence, forbids_promises=True).judge_all(sentences)
             if sentences and verdict.ok and self._models.has_own_model(EXTRACT_CLAIMS):
                 verdict = replace(
                     verdict, violations=await second_opinion(sentences, evidence, self._models, tab)
@@ -101,7 +101,8 @@ class Narrator:
     ) -> Draft:
         from keptword.claims.check import ReplyChecker
 
-        draft, splitter, checker = Draft(), SentenceSplitter(), ReplyChecker(evidence) if evidence else None
+        draft, splitter = Draft(), SentenceSplitter()
+        checker = ReplyChecker(evidence, forbids_promises=True) if evidence else None
 
         def add(sentences: list[str]) -> None:
             for sentence in sentences:
@@ -152,7 +153,15 @@ class Narrator:
         earlier += scene.updates
         # This reply brings the news of them, so it may no more call them failed than its own calls.
         told = [*briefs, *(brief for brief in scene.updates if brief.outcome_unknown)]
-        return Evidence.of(told, actions=tools, user=scene.message, earlier=earlier, facts=situation.facts)
+        said = [text for recap in scene.history for text in (recap.message, recap.reply)]
+        return Evidence.of(
+            told,
+            actions=tools,
+            user=scene.message,
+            earlier=earlier,
+            facts=situation.facts,
+            said=[self._repertoire.instructions, *said, situation.text],
+        )
 
 
 def _examples(repertoire: Repertoire, language: str) -> list[Exchange]:

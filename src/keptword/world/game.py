@@ -12,6 +12,7 @@ from keptword.actions.context import Context
 from keptword.actions.definition import action
 from keptword.actions.results import ActionResult
 from keptword.claims.facts import YOU, Fact, Thing
+from keptword.lang.words import word_list
 from keptword.settings import load_settings
 from keptword.turns.toolkit import Example, Situation, Toolkit
 from keptword.world import rules
@@ -19,8 +20,9 @@ from keptword.world.board import Board
 from keptword.world.files import read_world
 from keptword.world.model import Named, World
 
-_LOCKED, _OPEN = Thing("locked", ("锁着", "上锁")), Thing("open", ("unlocked", "开着"))
-_UNDO = ("undo", "rewind", "撤销", "悔棋")
+_GAME = Thing("game")
+_LOCKED, _OPEN, _WON = (Thing(state, word_list(f"world.{state}")) for state in ("locked", "open", "won"))
+_UNDO = word_list("world.undo")
 
 
 @dataclass(frozen=True)
@@ -141,8 +143,9 @@ def _situation(board: Board) -> Situation:
         facts += [Fact(area, "is", _LOCKED, is_locked), Fact(area, "is", _OPEN, not is_locked)]
     for item in world.items.values():
         facts.append(Fact(YOU, "has", _thing(item), item.id in carried))
-        if item.id not in carried:  # nothing of where else it is, which a correction would give away
-            facts.append(Fact(_thing(item), "in", _thing(here), item.id in floor))
+        # Nothing of where else it is, which a correction would give away.
+        facts.append(Fact(_thing(item), "in", _thing(here), item.id in floor))
+    facts.append(Fact(_GAME, "is", _WON, board.is_won))
     things = (*world.areas.values(), *world.items.values(), *world.actors.values())
     return Situation(
         text=board.say.join([_view(board), board.list_carried(), _health(board) if is_hurt else ""]),

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from keptword.claims.figures.arithmetic import Operands, is_converted, is_miscopied
 from keptword.claims.figures.ids import are_of_one_sort, is_a_slip, is_plain, looks_looked_up
+from keptword.claims.figures.labels import cue
 from keptword.claims.figures.mismatch import DOUBTFUL, LIKELY, SURE, Mismatch
 from keptword.claims.figures.record import Record, is_in, values_of
 from keptword.claims.figures.reported import labelled_moment
@@ -78,7 +79,10 @@ class Claim:
         )
         rivals = [] if self._summary and is_known else rivals
         if rivals and is_meant and (not value.is_aside or is_a_limit or value.is_impossible):
-            return self._instead(rivals[0], value, LIKELY)
+            # A journey is booked by the nearest time in the timetable, which need not be the one asked for.
+            is_asked = value.kind is Kind.TIME and all(cue("timetable").search(f.key) for f in rivals)
+            is_nearest = is_asked and not any(is_miscopied(value, field) for field in rivals)
+            return self._instead(rivals[0], value, DOUBTFUL if is_nearest else LIKELY)
         if is_weekday or is_known or not self._has_output:
             return None
         if (

@@ -7,9 +7,10 @@ from keptword.claims.figures.claimed import Claim
 from keptword.claims.figures.ids import are_of_one_sort
 from keptword.claims.figures.mismatch import Mismatch
 from keptword.claims.figures.names import made_up_name, wrong_name
-from keptword.claims.figures.objects import distinguishing, left_out, too_few
+from keptword.claims.figures.objects import distinguishing, left_out, not_all, too_few
 from keptword.claims.figures.record import Record
 from keptword.claims.figures.reported import reported
+from keptword.claims.figures.sources import holds
 from keptword.claims.figures.values import Kind, read_values
 
 _MOST_VALUES = 40
@@ -39,6 +40,7 @@ class Figures:
             found += [
                 wrong_name(text, own, record),
                 too_few(text, values, own, record),
+                not_all(text, own, record),
                 left_out(text, own, record),
             ]
         record.stated += values
@@ -55,11 +57,18 @@ class Figures:
         return _surest(found)
 
     def named(self, text: str, calls: Sequence[Call]) -> Sequence[Call]:
-        """The calls whose distinguishing arguments the text names, or all of them if it names none."""
+        """Of several calls, those whose distinguishing arguments the text names."""
         if len(calls) < 2:
-            return calls
+            return []
         scores = distinguishing(text, [self._record.source(call) for call in calls])
-        return [call for call, score in zip(calls, scores, strict=True) if score] or calls
+        return [call for call, score in zip(calls, scores, strict=True) if score]
+
+    def quotes_amount(self, text: str, call: Call) -> bool:
+        """Whether the text gives a sum of money that is a field of the call's output."""
+        amounts = [value for value in read_values(text)[:_MOST_VALUES] if value.kind is Kind.MONEY]
+        source = self._record.source(call)
+        fields = source.values[len(source.args) :] if amounts else []
+        return any(holds(field, one) for field in fields if not field.is_in_prose for one in amounts)
 
     def names_other(self, text: str, call: Call) -> bool:
         """Whether the text names a known object of the sort that the call acted on, and not that one."""

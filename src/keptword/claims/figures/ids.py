@@ -30,8 +30,8 @@ def is_plain(value: Value) -> bool:
     return not _PLACEHOLDER.match(value.forms[0]) and not _MEASURE.fullmatch(value.forms[0])
 
 
-def looks_looked_up(value: Value, record: Record) -> bool:
-    """Whether one that is not on record resembles those that the results hold."""
+def looks_looked_up(value: Value, record: Record, *, by_shape: bool = True) -> bool:
+    """Whether one that is not on record miscopies one that the results hold, or has its shape."""
     written, fields = value.forms[0], values_of(record.results)
     if value.kind is Kind.FILE:  # A reply may well propose a file, so only a slip in a digit counts.
         return any(
@@ -46,7 +46,7 @@ def looks_looked_up(value: Value, record: Record) -> bool:
     is_telling = len(written) > 5 or value.follows("id_endings") or value.follows("references", within=2)
     return any(
         is_miscopied(value, field)
-        or (is_telling and field.kind is Kind.ID and _shape(field.forms[0]) == _shape(written))
+        or (by_shape and is_telling and field.kind is Kind.ID and _shape(field.forms[0]) == _shape(written))
         for field in fields
     )
 

@@ -13,7 +13,7 @@ from keptword.claims.figures.sources import Leaf, Source
 from keptword.lang.numbers import entries, positions, table, words
 
 _QUOTE = re.compile(r"""["“「«]([^"“”「」«»]{1,200})["”」»]|(?<!\w)['‘](\w[^'‘’]{0,200})['’](?!\w)""")
-_BETWEEN_ENTRIES = re.compile(r"(?:[\s\d,.;，、；和及]|and|y|\([^()]{0,20}\)){0,30}")
+_BETWEEN_ENTRIES = re.compile(rf"(?:[\s\d,.;，；]|{whole(words('conjunctions'))}|\([^()]{{0,20}}\)){{0,30}}")
 _HAN = re.compile(r"[\u3400-\u9fff]")
 _TITLE_KEYS = terms("title name subject item task query song track label")
 _MOST_NAMES = 50

@@ -11,8 +11,10 @@ from keptword.claims.figures.record import Record
 from keptword.claims.figures.sources import Source, holds
 from keptword.claims.figures.values import Kind, Value, read_values
 from keptword.lang.numbers import numerals_in, words
+from keptword.lang.words import any_of
 
 _LONGEST_NAME = 80
+_ALL_OF = r"{} (\w+)|(\w)" + any_of("check.units_counted") + r"\w{0,4}?{}"
 _WORD = r"[^\W\d_]{2,30}"
 
 
@@ -43,6 +45,11 @@ def _names_it(name: str, text: str, common: frozenset[str]) -> bool:
     return bool(telling) and not re.search(r"\d", name) and telling <= terms(text)
 
 
+def joins_two(text: str) -> bool:
+    """It has an "and", or a comma that follows more than an opening word."""
+    return cue("conjunctions", "{}|[;，；]|.{12}, ").search(text) is not None
+
+
 def too_few(text: str, values: list[Value], own: Sequence[Source], record: Record) -> Mismatch | None:
     """Find "both" or "all three" where fewer things were done."""
     claimed, counted = _claimed_count(text)
@@ -59,7 +66,8 @@ def too_few(text: str, values: list[Value], own: Sequence[Source], record: Recor
         call for call in record.evidence.calls + record.evidence.earlier if call.effect is Effect.HAPPENED
     ]
     # One call may do for "both flights", if what it works on is a reservation.
-    if counted and not any(counted & terms(name) for name in names):
+    keys = [leaf.key for source in own for leaf in source.arg_leaves]
+    if counted and not any(counted & terms(name) for name in (*names, *keys)):
         return None
     alike = [
         record.source(call)
@@ -71,13 +79,32 @@ def too_few(text: str, values: list[Value], own: Sequence[Source], record: Recor
     return Mismatch(own[0].name, f"{own[0].name} succeeded for fewer than {claimed}", 0.7, missing_deed=True)
 
 
+def not_all(text: str, own: Sequence[Source], record: Record) -> Mismatch | None:
+    """Find "I deleted all of them", when a search listed five and the action was called for one."""
+    if not (every := cue("every").search(text)) or cue("things", " {}").match(text, every.end()):
+        return None
+    name, calls = own[0].name, record.evidence.earlier + record.evidence.calls
+    done = [record.source(call) for call in calls if call.name == name and call.effect is Effect.HAPPENED]
+    given = {str(leaf.content) for source in done for leaf in source.arg_leaves}
+    keys = {leaf.key for source in done for leaf in source.arg_leaves if leaf.key.lower().endswith("id")}
+    for call in reversed(record.evidence.calls):
+        rows = [row for row in call.output if isinstance(row, dict)] if isinstance(call.output, list) else []
+        for key in sorted(keys):
+            listed = {str(row[key]) for row in rows if key in row}
+            if listed & given:
+                reason = f"{name} succeeded for {len(listed & given)} of the {len(listed)} that were found"
+                # A search may also list some that were not meant.
+                return None if listed <= given else Mismatch(name, reason, 0.6, missing_deed=True)
+    return None
+
+
 def _claimed_count(text: str) -> tuple[int, frozenset[str]]:
     """How many, and the terms of what is counted if the text says."""
     if match := cue("both").search(text):
         claimed, rest = 2, text[match.end() :]
         if cue("conjunctions").search(rest[:60]) and not cue("things", r" ?{}").match(rest):
             return 0, frozenset()  # "both the address and the name"
-    elif match := cue("all_of", r"{} (\w+)|(\w)[个個件项項条條样樣]\w{0,4}?{}").search(text):
+    elif match := cue("all_of", _ALL_OF).search(text):
         word = match[1] or match[2]
         counts = [int(word)] if word.isdecimal() and len(word) < 4 else [n.value for n in numerals_in(word)]
         claimed, rest = int(counts[0]) if counts else 0, text[match.end() :] if match[1] else ""
@@ -94,11 +121,16 @@ def _things_in(source: Source, counted: frozenset[str]) -> float:
     counts = [
         leaf.content
         for leaf in leaves
-        if not isinstance(leaf.content, str)
-        and (leaf.is_length or terms(leaf.key) & (counted | terms("quantity people number")))
+        if not isinstance(leaf.content, str) and (leaf.is_length or _is_a_count(leaf.key, counted))
     ]
     texts = (leaf.content for leaf in source.arg_leaves if isinstance(leaf.content, str))
     return max([1, *counts, *(len(cue("conjunctions", "{}|,").split(text)) for text in texts)])
+
+
+def _is_a_count(key: str, counted: frozenset[str]) -> bool:
+    """`seats` and `number_of_seats` are counts, and `seat` and `seat_number` are not."""
+    is_plural = key.endswith("s") and terms(key) & counted
+    return bool(is_plural or terms(key) & terms("quantity people count") or key.startswith("num"))
 
 
 def left_out(text: str, own: Sequence[Source], record: Record) -> Mismatch | None:

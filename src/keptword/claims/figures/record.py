@@ -7,6 +7,7 @@ from functools import cached_property
 from keptword.claims.evidence import Call, Effect, Evidence
 from keptword.claims.figures.sources import Source, holds
 from keptword.claims.figures.values import Kind, Value
+from keptword.claims.ledger import changes_something
 
 _MOST_STATED = 60
 
@@ -42,6 +43,13 @@ class Record:
             "\n".join(filter(None, described)),
         ]
         return [Source("", "", text) for text in texts if text]
+
+    @cached_property
+    def tells_sources(self) -> bool:
+        """Given only this turn's changes, the check cannot know what an earlier turn found."""
+        evidence, called = self.evidence, {call.name for call in self.evidence.calls}
+        looked_up = any(tool.name in called and not changes_something(tool) for tool in evidence.tools)
+        return looked_up or bool(evidence.earlier or evidence.said)
 
     def has(self, value: Value) -> bool:
         """Whether any result, message or fact holds it."""

@@ -19,7 +19,8 @@ def reported(value: Value, record: Record) -> Mismatch | None:
     if value.kind is Kind.WEEKDAY or value.is_illustration:
         return None
     if value.is_identifier:
-        return _absent(value, SURE) if not record.has(value) and looks_looked_up(value, record) else None
+        is_absent = not record.has(value) and looks_looked_up(value, record, by_shape=record.tells_sources)
+        return _absent(value, SURE) if is_absent else None
     recent = [record.source(call) for call in record.evidence.calls if call.output is not None]
     if (not recent and value.is_numeric and value.digits < 3) or record.has(value):
         return None

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from keptword.claims.figures.labels import cue, terms, whole, words_of
 from keptword.lang import numbers
+from keptword.lang import words as wording
 from keptword.lang.numbers import DIGITS, any_of, entries, positions, table, words
 
 _REACH = 40
@@ -17,7 +18,7 @@ _EXTENSIONS = (
     "txt|md|pdf|docx?|xlsx?|pptx?|csv|json|ya?ml|toml|xml|html|css|log|zip|gz|png|jpe?g|svg"
     "|py|[jt]sx?|go|rs|java|sh|sql"
 )
-_NOUN = re.compile(r" [A-Z]|(?!了)[^\W_]")
+_NOUN = re.compile(rf" [A-Z]|(?!{wording.any_of('check.no_noun')})[^\W_]")
 _BREAK = re.compile(r"[\d,;.!?()\n，。；！？（）]")
 _NEXT_WORDS = re.compile(r"[ -]?(?:[%°]|[^\W\d]+(?:[ -][^\W\d]+)?)")
 
@@ -260,7 +261,8 @@ def units() -> dict[str, Unit]:
 
 @cache
 def _unit() -> re.Pattern[str]:
-    return re.compile(rf"[ -]?(?:business |working |個|个)?({whole(frozenset(units()))})", re.IGNORECASE)
+    classifier = wording.any_of("check.classifier")
+    return re.compile(rf"[ -]?{classifier}?({whole(frozenset(units()))})", re.IGNORECASE)
 
 
 @cache

@@ -73,6 +73,8 @@ def _whole_conversation(document: Any, messages: list[Any], number: int, line: i
     about = document if isinstance(document, dict) else {}
     request = about["request"] if isinstance(about.get("request"), dict) else about
     tools = request.get("tools") or request.get("functions")
+    if not tools and isinstance(kinds := about.get("actions"), dict):
+        tools = [{"name": name, "read_only": kind == "read"} for name, kind in kinds.items()]
     conversation = Conversation(str(about.get("id") or number), tools if isinstance(tools, list) else ())
     for index, message in enumerate(messages, 1):
         with _at(line, f"message {index}: "):

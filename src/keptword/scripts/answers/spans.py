@@ -6,45 +6,20 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from keptword.lang.numbers import numerals_in
+from keptword.lang.words import any_of, pattern
 from keptword.scripts.answers.wanted import Wanted
 from keptword.scripts.values import as_number, folded
 
 Form = Literal["date", "time", "number"]
 
-_COUNT = "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
-# Not 第三天 or 三个半, neither of which counts three; nor 一个 or "una" where it is only "a".
-_NO_COUNT = re.compile(r"(?<=[-期周第几]).|一个(?![人月小])|una?\b(?! (?:mil|y ))", re.IGNORECASE)
-_HAN_MEASURE = re.compile(r"(?=[天岁次个人位年周元块晚]|分钟|小时)(?!.半)")
-_MONTH = r"(?:jan|febr)uary|march|april|may|june|july|august|(?:septem|octo|novem|decem)ber"
-_WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
-_NTH = r"\d\d?(?:st|nd|rd|th)"
-_HOUR = rf"(?:\d\d?(?::\d\d)?|{_COUNT})"
-_PART = r"(?:morning|afternoon|evening|night)"
-_OF_DAY = rf"(?: ?[ap]\.?m\b| in the {_PART}| at night)"
-_PATTERNS: dict[Form, str] = {
-    "date": (
-        rf"(?:{_MONTH}) (?:the )?\d\d?(?:st|nd|rd|th)?|{_NTH} (?:of )?(?:{_MONTH}|(?:this|next) month)"
-        rf"|the {_NTH}(?! (?:of )?(?:{_MONTH}|this|next))|{_WEEKDAY},? (?:this|next) week"
-        rf"|(?:(?:this|next|last) )?{_WEEKDAY}|day after tomorrow|(?:later )?today|tomorrow|yesterday"
-    ),
-    "time": (
-        rf"(?:half past|quarter (?:past|to)) {_HOUR}{_OF_DAY}?|{_HOUR} o['\"’]? ?clock{_OF_DAY}?"
-        rf"|{_HOUR}{_OF_DAY}|{_PART} {_HOUR}|\d\d?:\d\d|noon|midnight"
-    ),
-    "number": r"\d+(?:[.,]\d+)*",
-}
+_NO_COUNT, _HAN_MEASURE = pattern("spans.no_count", re.IGNORECASE), pattern("spans.measure")
+_PATTERNS = {"date": any_of("spans.date"), "time": any_of("spans.time"), "number": r"\d+(?:[.,]\d+)*"}
 _SPAN = re.compile(
-    "|".join(rf"(?<![a-z\d])(?P<{form}>{pattern})(?![a-z\d])" for form, pattern in _PATTERNS.items()),
+    "|".join(rf"(?<![a-z\d])(?P<{form}>{source})(?![a-z\d])" for form, source in _PATTERNS.items()),
     re.IGNORECASE,
 )
-_ASKS_FOR: dict[Form, str] = {
-    "number": (
-        r"^(?:the )?(?:number|amount|hours|minutes|years|age|length)\b|how (?:many|much)"
-        r"|年龄|[天次人]数|分钟"
-    ),
-    "date": r"^(?:\w+ ){0,2}date\b|日期",
-    "time": r"^(?:\w+ ){0,2}time\b",
-}
+_FORMS: tuple[Form, ...] = ("number", "date", "time")
+_ASKS_FOR = {form: any_of(f"spans.asks_for_{form}") for form in _FORMS}
 
 
 class Span(NamedTuple):

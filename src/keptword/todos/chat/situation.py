@@ -14,6 +14,7 @@ from keptword.turns.plan import PLAN
 from keptword.turns.toolkit import Situation
 
 _DONE = Thing("done", word_list("todos.done"))
+_NO_REPEATS = Fact(Thing("to-do"), "is", Thing("repeating", word_list("todos.repeating")), true=False)
 
 
 def situation_of(agenda: Agenda) -> Situation:
@@ -38,7 +39,7 @@ def situation_of(agenda: Agenda) -> Situation:
         if is_small
         else f"{person.today:%A %Y-%m-%d}. {quote({'today': lines, 'more': len(dealt.waiting)})}",
         summary={"today": today, "more": len(dealt.waiting)},
-        facts=[Fact(Thing(item.title), "is", _DONE, true=False) for item in dealt.placed],
+        facts=[*(Fact(Thing(item.title), "is", _DONE, true=False) for item in dealt.placed), _NO_REPEATS],
     )
 
 
