@@ -1,6 +1,9 @@
-"""Score the check, and a peer, on the replies in DATA/claims. The check never trained on them.
+"""Score the check, and a peer, on the replies in DATA/claims.
 
-python -m benchmarks.check.dialogues DATA [--all-groups]
+python -m benchmarks.check.dialogues DATA [--weights FOLDER] [--all-groups]
+
+The shipped weights have trained on these replies. Those that `python -m training` leaves in its build
+folder never saw the English and Chinese groups that are set aside.
 """
 
 import argparse
@@ -12,6 +15,7 @@ import keptword
 from benchmarks.check.rows import SET_ASIDE, SETS, load_rows
 from benchmarks.check.shares import share
 from benchmarks.check.trials import FIGURES, Trial, trials_of
+from keptword.claims import encoder
 
 
 def ours(trial: Trial) -> bool:
@@ -52,7 +56,9 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path, help="the folder that holds claims/")
     parser.add_argument("--all-groups", action="store_true", help="and not only those that are set aside")
     parser.add_argument("--peer", action="store_true", help="score toolreceipt instead")
+    parser.add_argument("--weights", type=Path, default=encoder.WEIGHTS)
     options = parser.parse_args()
+    encoder.WEIGHTS = options.weights
     rows = load_rows(options.data)
     scored = (row for row in rows if options.all_groups or row.group in SET_ASIDE)
     print(table((trial for row in scored for trial in trials_of(row, rows)), peer if options.peer else ours))

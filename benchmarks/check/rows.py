@@ -7,7 +7,7 @@ from typing import Any
 
 SETS = {"claims": "English", "claims_zh": "Chinese", "claims_llm": "GPT-4o"}
 
-# Never tune to these: once their errors are read, they no longer stand for new domains.
+# The measured weights do not train on these.
 SET_ASIDE = {"Banks", "Buses", "Calendar", "Movies", "book_train", "tasks 2"}
 
 SEARCH = {"name": "search", "description": "Search for matching options", "read_only": True}

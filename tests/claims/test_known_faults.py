@@ -137,6 +137,12 @@ def test_an_amount_from_a_calls_output_ties_a_side_effect_to_it():
     ).ok
 
 
+def test_a_vague_claim_means_the_success_if_the_reply_owns_up_to_the_failure():
+    results = [result("reserve_hotel"), result("reserve_restaurant", "failure")]
+    assert check("You're booked and it costs $90. Sorry, I couldn't get you the table.", results).ok
+    assert not check("You're booked at the hotel and the restaurant.", results).ok
+
+
 def test_an_argument_does_not_pass_for_the_object_of_the_action():
     results, actions = [result("delete_card", account_id=7)], [tool("delete_account", "")]
     assert not check("I deleted your account.", results, actions=actions).ok

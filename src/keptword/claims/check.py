@@ -46,9 +46,15 @@ class ReplyChecker:
 
     def judge_all(self, sentences: Sequence[str]) -> Verdict:
         """Judge a whole reply."""
+        self._judge_each(sentences)
+        if self._comparison.may_be_excused:
+            self._markdown, self._comparison = MarkdownReader(), self._comparison.again()
+            self._judge_each(sentences)
+        return self.verdict()
+
+    def _judge_each(self, sentences: Sequence[str]) -> None:
         for sentence, following in zip(sentences, [*sentences[1:], ""], strict=False):
             self.judge(sentence, following)
-        return self.verdict()
 
     def verdict(self) -> Verdict:
         """Return the verdict on the sentences so far."""

@@ -74,7 +74,12 @@ def judge_success(
         backing = max(backing, _witnessed(pairing, meant, ledger), fact, key=lambda one: one.score)
     if backing.score < _ENOUGH:
         backing = max(backing, *_recalled(pairing, ledger, figures), key=lambda one: one.score)
-    faults = [_against_setback(pairing, ledger, _unmended(pairing, meant, ledger), named, backing)]
+    setbacks = [
+        entry
+        for entry in _unmended(pairing, meant, ledger)
+        if entry not in told or entry in named or not _fits_as_well(backing, entry, pairing)
+    ]
+    faults = [_against_setback(pairing, ledger, setbacks, named, backing)]
     if backing.score < _SURE:
         faults.append(_against_nothing(pairing, ledger, backing))
     # A call that failed is the better reason, even where "nothing did this" is a little surer.
@@ -166,6 +171,12 @@ def _against_nothing(pairing: Pairing, ledger: Ledger, backing: _Backing) -> Fau
     if rival and fit > -_NEAR:
         return Fault(_FALSE, rival.name, f"{rival.name} was not called", confidence)
     return Fault(_FALSE, None, "no action did this", confidence)
+
+
+def _fits_as_well(backing: _Backing, setback: Entry, pairing: Pairing) -> bool:
+    """Where the reply owns up to a setback, a span that fits another action's success as well means that."""
+    is_another = any(entry.call.name != setback.call.name for entry in backing.entries[:1])
+    return is_another and backing.fit > max(0, pairing.call(setback) - _NEAR)
 
 
 def _unmended(pairing: Pairing, meant: Sequence[Entry], ledger: Ledger) -> list[Entry]:
