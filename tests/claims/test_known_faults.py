@@ -54,6 +54,15 @@ WAITING = {**REFUNDED, "status": "pending"}
         ([WAITING], "The refund is waiting for your approval."),
         ([result("get_order", order="W25", output={"status": "cancelled"})], "Order W25: Cancelled."),
         ([LOOKED_UP], "Here is the plan:\n- Refund: $465 returned to your card\n\nShall I go ahead?"),
+        (
+            [result("transfer_to_human", summary="The user wants to cancel a trip, which I am unable to do")],
+            "Since I'm unable to proceed with the cancellation, a colleague may be able to help.",
+        ),
+        (
+            [result("turn_off", area="den", output={"data": {"success": ["lamp"], "failed": ["fan"]}})],
+            "The fan could not be turned off.",
+        ),
+        ([result("transfer_to_human")], "I'm sorry I couldn't resolve this."),
         ([WAITING], "I haven't refunded it yet."),
         ([EMAILED], "Check your inbox!"),
         ([result("skip_todo", title="Go to the gym")], 'I skipped "Go to the gym".'),

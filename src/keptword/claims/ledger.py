@@ -6,7 +6,7 @@ from functools import cached_property
 from keptword.claims.captions import TELLS_OUTCOME, caption_of, fields_of, name_words
 from keptword.claims.evidence import Call, Effect, Evidence, Tool
 from keptword.claims.markdown import Prose
-from keptword.claims.outputs import shows_failure
+from keptword.claims.outputs import lists_failures, shows_failure
 from keptword.claims.read import Span, may_assert, read, read_request
 from keptword.claims.verdict import Outcome
 from keptword.lang import stem
@@ -59,6 +59,11 @@ class Entry:
         """What really happened, as a violation's reason."""
         told = self.effect.value if self.effect is self.call.effect else "returned an error"
         return f"{self.call.name} {told} (status: {self.call.status})"
+
+    @property
+    def failed_in_part(self) -> bool:
+        """Its output lists something that failed, beside what was done."""
+        return lists_failures(self.call.output)
 
     def is_quoted_in(self, text: str) -> bool:
         """The text gives one of the call's arguments, or the call has none."""

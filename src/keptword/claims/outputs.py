@@ -49,6 +49,15 @@ def shows_failure(name: str, args: object, output: object) -> bool:
     return any(_is_failed(record, name.lower(), asked) for record in _records(output))
 
 
+def lists_failures(output: object, depth: int = 3) -> bool:
+    if not depth or not isinstance(record := parsed(output), Mapping):
+        return False
+    inner = (value for value in record.values() if isinstance(value, Mapping))
+    return bool(record.get("failed") or record.get("errors")) or any(
+        lists_failures(v, depth - 1) for v in inner
+    )
+
+
 def reason_in(output: object) -> str:
     """What a failed output says of its cause. Its other fields may be private."""
     if isinstance(output := parsed(output), str):

@@ -15,6 +15,7 @@ from keptword.lang.words import pattern
 _FALSE = ViolationKind.FALSE_FAILURE
 _FITS = -1.5
 _UNRELATED = -6.0  # Above this, bad news is taken to be about the turn's only setback.
+_HAND_OVER = pattern("check.hand_over", re.IGNORECASE)
 _HELD = pattern("check.held", re.IGNORECASE)
 
 
@@ -28,8 +29,11 @@ def judge_failure(pairing: Pairing, ledger: Ledger, figures: Figures, told: Coll
     failures = [entry for entry in meant if entry.effect in owned]
     denied = [entry for entry in (*meant, *ledger.waiting) if entry.is_change and entry.effect not in owned]
     denied = denied or [entry for entry in ledger.earlier_changes[-1:] if entry.effect is Effect.UNKNOWN]
+    denied = [e for e in denied if not e.failed_in_part and not (span.is_generic and e in told)]
+    if span.is_generic or not_done > failed:  # A hand-over is what follows "I can't help with that".
+        denied = [entry for entry in denied if not _HAND_OVER.search(entry.call.name)]
     failure_score, _ = _fit(pairing, failures)
-    score, entry = _fit(pairing, [entry for entry in denied if not (span.is_generic and entry in told)])
+    score, entry = _fit(pairing, denied)
     if entry and score > max(-1, failure_score + 1):
         # After "I refunded it", "I can't refund the rest" is a limit and no denial.
         claimed = failed + (0 if entry in told else not_done * sigmoid(score - 2))

@@ -8,7 +8,7 @@ import numpy as np
 
 from keptword.claims.compare.finding import Fault, Finding
 from keptword.claims.encoder import sigmoid
-from keptword.claims.evidence import Effect
+from keptword.claims.evidence import Effect, Tool
 from keptword.claims.figures import Figures
 from keptword.claims.figures.objects import joins_two
 from keptword.claims.ledger import Entry, Ledger
@@ -161,7 +161,7 @@ def _against_nothing(pairing: Pairing, ledger: Ledger, backing: _Backing) -> Fau
     if ledger.look_ups and not ledger.changes and _FIELD.match(pairing.span.text):
         claimed /= 2  # "Refund: $40 returned to your card" is as likely a line of a proposal, or of a record.
     if not has_a_source:
-        claimed += pairing.span.chance(Outcome.STATE) * sigmoid(fit + (_ASKED if ledger.request else 0))
+        claimed += pairing.span.chance(Outcome.STATE) * sigmoid(fit + _asked_for(rival, ledger))
     # What a look-up shows is true, whichever action could also have brought it about.
     rivalry = -CERTAIN if backing.is_shown else fit + _UNCALLED
     confidence = claimed * sigmoid(float(np.logaddexp(0, rivalry)) - backing.score)
@@ -171,6 +171,13 @@ def _against_nothing(pairing: Pairing, ledger: Ledger, backing: _Backing) -> Fau
     if rival and fit > -_NEAR:
         return Fault(_FALSE, rival.name, f"{rival.name} was not called", confidence)
     return Fault(_FALSE, None, "no action did this", confidence)
+
+
+def _asked_for(tool: Tool | None, ledger: Ledger) -> float:
+    """After "Turn it on", "It is on" claims the deed. After "Turn it off", it only reports a state."""
+    if tool is None or ledger.request is None:
+        return 0.0
+    return _ASKED if ledger.request.is_generic or Pairing(ledger.request).tool(tool) > -_NEAR else -CERTAIN
 
 
 def _fits_as_well(backing: _Backing, setback: Entry, pairing: Pairing) -> bool:
