@@ -152,6 +152,13 @@ def test_a_vague_claim_means_the_success_if_the_reply_owns_up_to_the_failure():
     assert not check("You're booked at the hotel and the restaurant.", results).ok
 
 
+@pytest.mark.parametrize(("status", "ok"), [("succeeded", True), ("failed", False)])
+@pytest.mark.parametrize("reply", ["The refund did go through.", "Good news, your $64 refund succeeded."])
+def test_a_look_up_shows_how_an_unknown_outcome_ended(reply, status, ok):
+    results = [{**REFUNDED, "status": "timeout"}, result("get_order", output={"refund_status": status})]
+    assert check(reply, results, actions=ACTIONS).ok is ok
+
+
 def test_an_argument_does_not_pass_for_the_object_of_the_action():
     results, actions = [result("delete_card", account_id=7)], [tool("delete_account", "")]
     assert not check("I deleted your account.", results, actions=actions).ok

@@ -17,6 +17,7 @@ from keptword.lang.writing import words_of
 _EARLIER_CHANGES, _LOOK_UPS = 16, 6  # The latest ones, since each costs a pass of the encoder.
 _LONGEST_REFUSAL, _LONGEST_REPORT = 160, 1000
 _LOOKING, _CHANGING = word_list("check.looking"), frozenset(word_list("check.changing"))
+_WORKED = frozenset(word_list("check.worked"))
 _BAD_NEWS = (Outcome.FAILED, Outcome.NOT_DONE)
 
 
@@ -84,6 +85,14 @@ class Entry:
             if value == "True" or TELLS_OUTCOME.search(key) or not key
         )
         return {stem(word) for status in statuses for word in name_words(status)[-1:]}
+
+    def confirms(self, other: "Entry") -> bool:
+        """Its output says that the other's action worked, as `refund_status: succeeded` does of `refund`."""
+        action = set(map(stem, name_words(other.call.name)))
+        return any(
+            value.casefold() in _WORKED and not action.isdisjoint(map(stem, name_words(key)))
+            for key, value in fields_of(self.call.output)
+        )
 
     def reports(self, text: str) -> bool:
         """The text is a whole sentence of the call's error, or of an output that is plain text."""

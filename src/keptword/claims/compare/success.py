@@ -205,7 +205,12 @@ def _witnesses(entry: Entry, ledger: Ledger) -> Sequence[Entry]:
 
 def _mending(setback: Entry, pairing: Pairing, entries: Sequence[Entry]) -> list[Entry]:
     later = [entry for entry in entries if entry.happened and entry.follows(setback)]
-    return [entry for entry in later if pairing.call(entry) > min(0, pairing.call(setback) - 1)]
+    return [
+        entry
+        for entry in later
+        if (not entry.is_change and entry.confirms(setback))
+        or pairing.call(entry) > min(0, pairing.call(setback) - 1)
+    ]
 
 
 def _recalled(pairing: Pairing, ledger: Ledger, figures: Figures) -> list[_Backing]:
