@@ -73,12 +73,9 @@ class Entry:
             len(value) > 1 and value in text.casefold().replace("_", " ") for value in values
         )
 
-    def shows(self, text: str) -> bool:
-        """The text repeats a status in the call's output, as "cancelled" does `status: cancelled`."""
-        return not self._statuses.isdisjoint(map(stem, words_of(text)))
-
     @cached_property
-    def _statuses(self) -> set[str]:
+    def statuses(self) -> set[str]:
+        """The stems of the statuses in its output, such as that of `status: cancelled`."""
         statuses = (
             key if value == "True" else value
             for key, value in fields_of(self.call.output)
@@ -135,13 +132,17 @@ class Ledger:
 
     @cached_property
     def look_ups(self) -> list[Entry]:
-        """Those that succeeded, in this turn or before."""
-        return [e for e in self.earlier + self.now if not e.is_change and e.happened][-_LOOK_UPS:]
+        """The latest that succeeded, in this turn or before."""
+        return self._every_look_up[-_LOOK_UPS:]
+
+    @cached_property
+    def _every_look_up(self) -> list[Entry]:
+        return [entry for entry in self.earlier + self.now if not entry.is_change and entry.happened]
 
     def showing(self, text: str) -> list[Entry]:
         """The look-ups whose status the text repeats. A reply may list many, so more are searched."""
-        found = [e for e in self.earlier + self.now if not e.is_change and e.happened][-4 * _LOOK_UPS :]
-        return [entry for entry in found if entry.shows(text)]
+        said = set(map(stem, words_of(text)))
+        return [entry for entry in self._every_look_up[-4 * _LOOK_UPS :] if entry.statuses & said]
 
     @cached_property
     def waiting(self) -> list[Entry]:

@@ -26,7 +26,3 @@ class Finding:
     backing: Sequence[Entry] = ()
     """The calls of which the span gives a true account, with the best first."""
     fault: Fault | None = None
-
-    @property
-    def confidence(self) -> float:
-        return self.fault.confidence if self.fault else 0.0

@@ -96,14 +96,17 @@ class Comparison:
     @property
     def may_be_excused(self) -> bool:
         """A vague "It's booked" was taken for a failed call, to which the reply goes on to own up."""
-        admitted = {entry.call.name for entry in self._told if not entry.happened}
+        admitted = {entry.call.name for entry in self._admitted()}
         return any(violation.action in admitted for violation in self._violations)
 
     def again(self) -> "Comparison":
         """A fresh comparison, which knows from the start to which setbacks the reply owns up."""
         fresh = Comparison(self._ledger, self._threshold, forbids_promises=self._forbids_promises)
-        fresh._told = {entry for entry in self._told if not entry.happened}
+        fresh._told = self._admitted()
         return fresh
+
+    def _admitted(self) -> set[Entry]:
+        return {entry for entry in self._told if not entry.happened}
 
     def _is_sure(self, fault: Fault | None) -> bool:
         return fault is not None and fault.confidence > self._threshold

@@ -27,11 +27,12 @@ _QUOTED = 3.0  # And more for a call whose amount, or a look-up whose object, th
 _LOOK_UP = -1.5
 _FACT = -8.0  # Where nothing has changed, a fact shows a state, and no deed.
 _BESIDE = -1.0  # A second deed in a span that joins two things.
-_CLOSE = 4.0  # A score that only a close fit reaches.
 _ASKED = 2.0  # That a state with no source tells of the change that the user has just asked for.
 _UNCALLED = 1.0
 _STATE = 1.5  # That a state tells of the failed call's success, and not of its cause.
-_BARE = 12  # Characters.
+
+_CLOSE = 4.0  # A score that only a close fit reaches.
+_BARE = 12  # The most characters of a span such as "Got it!".
 _FIELD = re.compile(r"(?:\S+ ){0,3}[^\s:]+: \S")
 _ENOUGH, _SURE = 6.0, 8.0  # A backing this strong needs no search for a better one; and none for a rival.
 _NEAR = 2.5  # Scores this close are both taken to fit.
@@ -85,7 +86,7 @@ def judge_success(
     # A call that failed is the better reason, even where "nothing did this" is a little surer.
     fault = next((one for one in faults if one and one.confidence > 0.3), faults[-1])
     if fault:
-        fault = Fault(fault.kind, fault.action, fault.reason, max(one.confidence for one in faults if one))
+        fault = replace(fault, confidence=max(one.confidence for one in faults if one))
     return Finding(backing.entries if backing.score > 0 else (), fault)
 
 
